@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
+
+.PHONY: run install test test-slow lint lock
+
+run: install
+	$(BIN)/dejalog serve --demo
+
+install: .venv/.runtime
+
+test: .venv/.dev
+	$(BIN)/python -m tests.run
+
+test-slow: .venv/.dev
+	$(BIN)/pytest -m slow
+
+# Two of these checks load the settings, which must not touch a real site's data.
+lint: export DEJALOG_DATA_DIR := $(CURDIR)/.venv/lint-data
+lint: export DATABASE_URL :=
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
+	$(BIN)/dejalog makemigrations --check --dry-run
+
+# Needs uv. Pinned versions stay as they are unless ARGS says --upgrade.
+lock: COMPILE := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes \
+	--custom-compile-command "make lock" $(ARGS)
+lock:
+	$(COMPILE) pyproject.toml -o requirements/runtime.lock
+	$(COMPILE) --group dev -c requirements/runtime.lock -o requirements/dev.lock
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Dejalog needs Python 3.11 or later. Name one: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv || (rm -rf .venv && false)
+
+.venv/.runtime: requirements/runtime.lock pyproject.toml | $(BIN)/python
+	$(PIP) install --require-hashes -r requirements/runtime.lock
+	$(PIP) install --no-deps --editable .
+	touch $@
+
+.venv/.dev: requirements/dev.lock .venv/.runtime
+	$(PIP) install --require-hashes -r requirements/dev.lock
+	touch $@

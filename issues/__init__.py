@@ -1,0 +1,1 @@
+"""The tracker: people, threads and posts. It imports nothing from `kb`."""

@@ -1,0 +1,72 @@
+"""The life of pending work: recorded with a write, claimed by a worker, then settled or failed."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.dispatch import Signal
+from django.utils import timezone
+
+from issues.models import Change, Thread
+
+# Sent after commit, with `thread_id`.
+thread_changed = Signal()
+
+QUEUE_PATIENCE = timedelta(seconds=15)
+WORKER_PATIENCE = timedelta(minutes=3)
+MOST_ATTEMPTS = 3
+_SWEEP_SIZE = 200
+
+
+def locked(thread: Thread) -> Thread:
+    """The thread as it is now, with other writers kept out until the transaction ends."""
+    return Thread.objects.select_for_update(no_key=True).get(pk=thread.pk)
+
+
+def save_with_change(thread: Thread, *, announce: bool = True) -> None:
+    """Save a new or locked thread, and record that the worker must look at it."""
+    thread.revision += 1
+    thread.save()
+    thread.changes.filter(state=Change.State.FAILED).delete()
+    thread.changes.create(revision=thread.revision, overdue_at=timezone.now() + QUEUE_PATIENCE)
+    if announce:
+        transaction.on_commit(lambda: thread_changed.send(Thread, thread_id=thread.pk), robust=True)
+
+
+@transaction.atomic
+def request_work(thread: Thread) -> None:
+    """Have the worker look at a thread again, unless it is about to."""
+    thread = locked(thread)
+    if not _unfinished().filter(thread=thread).exists():
+        save_with_change(thread)
+
+
+def claim(thread_id: int) -> bool:
+    """The attempt is counted first, so that a post which kills its worker cannot do so for ever."""
+    waiting = Change.objects.filter(thread_id=thread_id, state=Change.State.WAITING)
+    overdue_at = timezone.now() + WORKER_PATIENCE
+    return waiting.update(state=Change.State.RUNNING, attempts=F("attempts") + 1, overdue_at=overdue_at) > 0
+
+
+def settle(thread: Thread) -> None:
+    """Changes made since this copy of the thread was read stay pending."""
+    thread.changes.filter(revision__lte=thread.revision).delete()
+
+
+def fail(thread: Thread) -> None:
+    thread.changes.filter(revision__lte=thread.revision).update(state=Change.State.FAILED)
+
+
+@transaction.atomic
+def reclaim(*, everything: bool = False) -> list[int]:
+    """Take back overdue work, or all work, and return the threads that need a new message."""
+    now = timezone.now()
+    lost = _unfinished() if everything else _unfinished().filter(overdue_at__lte=now)
+    lost.filter(attempts__gte=MOST_ATTEMPTS).update(state=Change.State.FAILED)
+    batch = dict(lost.order_by("overdue_at").values_list("pk", "thread_id")[:_SWEEP_SIZE])
+    lost.filter(pk__in=batch).update(state=Change.State.WAITING, overdue_at=now + QUEUE_PATIENCE)
+    return list(dict.fromkeys(batch.values()))
+
+
+def _unfinished() -> QuerySet[Change]:
+    return Change.objects.exclude(state=Change.State.FAILED)

@@ -1,0 +1,12 @@
+from django.urls import path
+
+from issues.api import views
+
+urlpatterns = [
+    path("threads/", views.ThreadList.as_view()),
+    path("threads/<int:thread_id>/", views.ThreadDetail.as_view()),
+    path("threads/<int:thread_id>/posts/", views.PostList.as_view()),
+    path("threads/<int:thread_id>/events/", views.EventList.as_view()),
+    path("threads/<int:thread_id>/accept/", views.Accept.as_view()),
+    path("threads/<int:thread_id>/reopen/", views.Reopen.as_view()),
+]

@@ -1,0 +1,88 @@
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework.mixins import ListModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from issues import access
+from issues.actions import threads
+from issues.api import serializers
+from issues.api.base import Endpoint
+from issues.api.pagination import OldestFirst
+from issues.filters import ThreadFilter
+from issues.models import Event, Post, Thread
+
+
+class ThreadList(ListModelMixin, Endpoint):
+    serializer_class = serializers.ThreadSerializer
+    filterset_class = ThreadFilter
+
+    def get_queryset(self) -> QuerySet[Thread]:
+        return access.visible_threads(self.request.user).with_details()
+
+    def get(self, request: Request) -> Response:
+        """List threads, newest first."""
+        return self.list(request)
+
+    @extend_schema(request=serializers.NewThreadSerializer, responses={201: serializer_class})
+    def post(self, request: Request) -> Response:
+        """Open a thread. Without a title, one is taken from the text."""
+        return self.respond(threads.open_thread(self.user, **self.validated(serializers.NewThreadSerializer)), 201)
+
+
+class ThreadDetail(Endpoint):
+    serializer_class = serializers.ThreadSerializer
+
+    def get(self, request: Request, thread_id: int) -> Response:
+        """Read a thread."""
+        return self.respond(self.thread())
+
+
+class PostList(ListModelMixin, Endpoint):
+    serializer_class = serializers.PostSerializer
+    pagination_class = OldestFirst
+
+    def get_queryset(self) -> QuerySet[Post]:
+        return self.thread().posts.select_related("author")
+
+    def get(self, request: Request, thread_id: int) -> Response:
+        """List a thread's posts. The question comes first."""
+        return self.list(request)
+
+    @extend_schema(request=serializers.NewPostSerializer, responses={201: serializer_class})
+    def post(self, request: Request, thread_id: int) -> Response:
+        """Reply to a thread."""
+        thread = self.thread()
+        return self.respond(threads.reply(self.user, thread, **self.validated(serializers.NewPostSerializer)), 201)
+
+
+class EventList(ListModelMixin, Endpoint):
+    serializer_class = serializers.EventSerializer
+    pagination_class = OldestFirst
+
+    def get_queryset(self) -> QuerySet[Event]:
+        return self.thread().events.select_related("actor")
+
+    def get(self, request: Request, thread_id: int) -> Response:
+        """List what happened to a thread, oldest first."""
+        return self.list(request)
+
+
+class Accept(Endpoint):
+    serializer_class = serializers.ThreadSerializer
+
+    @extend_schema(request=serializers.AcceptSerializer)
+    def post(self, request: Request, thread_id: int) -> Response:
+        """Accept a reply as the answer, which resolves the thread."""
+        thread = self.thread()
+        return self.respond(threads.accept(self.user, thread, self.validated(serializers.AcceptSerializer)["post"]))
+
+
+class Reopen(Endpoint):
+    serializer_class = serializers.ThreadSerializer
+
+    @extend_schema(request=serializers.ReopenSerializer)
+    def post(self, request: Request, thread_id: int) -> Response:
+        """Reopen a thread and withdraw its accepted answer."""
+        thread = self.thread()
+        return self.respond(threads.reopen(self.user, thread, **self.validated(serializers.ReopenSerializer)))

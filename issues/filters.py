@@ -1,0 +1,23 @@
+from django.db.models import Q
+from django_filters import rest_framework as filters
+
+from issues.models import Status, Thread
+from issues.models.threads import ThreadQuerySet
+
+
+class ThreadFilter(filters.FilterSet):  # type: ignore[misc]
+    """The same query parameters serve the list page and the API."""
+
+    status = filters.MultipleChoiceFilter(choices=Status.choices, distinct=False)
+    label = filters.CharFilter(method="with_label")
+    author = filters.CharFilter(method="by_author")
+
+    class Meta:
+        model = Thread
+        fields = ["source", "external_id", "private"]
+
+    def with_label(self, threads: ThreadQuerySet, name: str, label: str) -> ThreadQuerySet:
+        return threads.filter(labels__name=label.lower())
+
+    def by_author(self, threads: ThreadQuerySet, name: str, author: str) -> ThreadQuerySet:
+        return threads.filter(Q(author__username__iexact=author) | Q(author__imported_name=author))

@@ -1,0 +1,43 @@
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from typing import Any
+
+from django import template
+from django.db.models import Model
+from django.utils import timezone
+from django.utils.timesince import timesince
+from django.utils.translation import gettext as _
+
+from issues.models import Post
+from issues.text.render import lay_out
+
+register = template.Library()
+
+_PREVIEW_CHARACTERS = 700
+
+
+@register.inclusion_tag("issues/_post_body.html")
+def post_body(post: Post, key_lines: Mapping[int, set[int]]) -> dict[str, Any]:
+    """`key_lines` maps a post's id to the lines that stay unfolded and highlighted."""
+    return {"post": post, "blocks": lay_out(post.text, key_lines.get(post.pk, set()))}
+
+
+@register.inclusion_tag("issues/_post_body.html")
+def post_preview(post: Post) -> dict[str, Any]:
+    is_cut = len(post.text) > _PREVIEW_CHARACTERS
+    return {"post": post, "blocks": lay_out(post.text[:_PREVIEW_CHARACTERS] + "…" * is_cut), "is_cut": is_cut}
+
+
+@register.filter
+def ago(time: datetime) -> str:
+    age = timezone.now() - time
+    if timedelta(0) <= age < timedelta(minutes=1):
+        return _("just now")
+    if timedelta(0) <= age < timedelta(days=30):
+        return _("%(time)s ago") % {"time": timesince(time, depth=1)}
+    return time.date().isoformat()
+
+
+@register.filter
+def is_post(entry: Model) -> bool:
+    return isinstance(entry, Post)

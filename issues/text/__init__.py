@@ -1,0 +1,1 @@
+"""Pasted text on its way in and out. Plain Python, with no Django."""

@@ -1,0 +1,72 @@
+"""Turn what arrived into text that both databases can store, without moving a line."""
+
+import codecs
+import re
+from contextlib import suppress
+
+from charset_normalizer import from_bytes
+
+# UTF-32 comes first because its little-endian mark begins with UTF-16's.
+_BYTE_ORDER_MARKS = [
+    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
+    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
+    ((codecs.BOM_UTF8,), "utf-8-sig"),
+]
+_SAMPLE_BYTES = 65_536
+# NUL is not among them: a log that was being written during a crash is often padded with it.
+_BINARY_BYTES = re.compile(rb"[\x01-\x06\x0e-\x1a\x1c-\x1f]")
+_SURROGATES = re.compile("[\ud800-\udfff]")
+_EVERYDAY_CHINESE = re.compile("[\u4e00-\u9fff]{2}")
+
+
+class NotTextError(ValueError):
+    pass
+
+
+def largest_body(text_limit: int) -> int:
+    """The biggest request that can hold a text within the limit: JSON may spend six bytes on one."""
+    return 6 * text_limit + 65_536
+
+
+def storable(text: str) -> str:
+    """PostgreSQL refuses NUL, and no database takes half a surrogate pair."""
+    return _SURROGATES.sub("\ufffd", text.removeprefix("\ufeff").replace("\0", "␀"))
+
+
+def decode(data: bytes) -> str:
+    """Read bytes in any ordinary encoding, or raise NotTextError."""
+    if encoding := _wide_or_marked_encoding(data):
+        return data.decode(encoding, errors="replace")
+    sample = data[:_SAMPLE_BYTES]
+    if len(_BINARY_BYTES.findall(sample)) > max(2, len(sample) // 50):
+        raise NotTextError
+    return _decode_narrow(data)
+
+
+def _wide_or_marked_encoding(data: bytes) -> str | None:
+    for marks, encoding in _BYTE_ORDER_MARKS:
+        if data.startswith(marks):
+            return encoding
+    # Logs are mostly ASCII, so in UTF-16 every other byte is zero.
+    even, odd = data[:_SAMPLE_BYTES:2], data[1:_SAMPLE_BYTES:2]
+    for high, low, encoding in ((odd, even, "utf-16-le"), (even, odd, "utf-16-be")):
+        if high.count(0) > len(high) / 2 and low.count(0) < len(low) / 10:
+            return encoding
+    return None
+
+
+def _decode_narrow(data: bytes) -> str:
+    with suppress(UnicodeDecodeError):
+        return data.decode()
+    # A serial console drops bytes and `head -c` cuts characters; that is still UTF-8.
+    lenient = data.decode(errors="replace")
+    damaged = lenient.count("\ufffd")
+    intact = len(lenient) - len(lenient.encode("ascii", errors="ignore")) - damaged
+    if intact > damaged:
+        return lenient
+    with suppress(UnicodeDecodeError):
+        chinese = data.decode("gb18030")
+        if _EVERYDAY_CHINESE.search(chinese):
+            return chinese
+    guess = from_bytes(data, cp_isolation=["cp1252", "big5", "cp932", "cp949", "cp1251"]).best()
+    return lenient if guess is None else str(guess)

@@ -1,0 +1,69 @@
+"""Tell from its shape alone whether one line was written by a person or by a program."""
+
+import re
+from enum import Enum, auto
+
+
+class Shape(Enum):
+    BLANK = auto()
+    LOG = auto()
+    PROSE = auto()
+    SENTENCE = auto()  # Probably prose, though programs write sentences too.
+    UNSURE = auto()
+
+
+_TELLING_LENGTH = 400
+
+_LOG_START = re.compile(
+    r"""
+      \[(?![ xX]\]\ )[^\]]*\](?!\()                                     # a tag, but not a link or a check box
+    | \(?(?:\d{2,4}[-/])?\d\d?[-/]\d\d?[-T ]\d\d?:\d\d | \d\d:\d\d:\d\d | [A-Z][a-z]{2}\ +\d+\ \d\d:
+    | (?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|FATAL|CRITICAL|FAILED|FAIL|PASSED)\b
+    | [EWDFV]\ +\S | I\ [\w-]+: | [IWEF]\d{4}\ | [A-Z]{1,3}\d{4,5}[:\[]
+    | (?:fatal\ error|fatal|[Ee]rror|warning|note|help|hint|panic)(?:\[\w+\])?:
+    | Trace[Bb]ack\ \( | File\ "[^"]+",\ line | at\ [\w$.<>/]+\ ?\( | Caused\ by: | goroutine\ \d
+    | Exception\ (?:in|from|ignored)\ | During\ handling\ of | The\ above\ exception | In\ file\ included
+    | [\w.]*(?:Error|Exception|Warning)(?::|$)
+    | (?:[A-Z]:)?[\w./\\~+-]+\.\w+(?::\d+|\(\d+[,)])                    # file:line
+    | (?:make|ninja|collect2|ld|bash|sh|[\w.]*/[\w./-]+)(?:\[\d+\])?:\ | npm\ (?:ERR|WARN|error)
+    | \(\w+\ pid=\d | \$\ | >>>\ | \S+@\S+:\S*[$\#] | [~/]\S*\ ?[$\#]\ | PS\ [A-Z]: | \([\w .=-]+\)\ \S*[$\#>@]
+    | \#(?:include|define|pragma|!|\d+\ +(?:0x|\d|\[)) | \d+:\ (?:0x|\w+::) | \d*\ *\|\ {2}
+    | [~^]{2,} | \^$ | -->\ | ={3,} | /{2,}
+    | [\w.]+(?:\[[^\]]*\][\w.]*)*\ ?[-+*]?=\ ?\S                        # assignment
+    | [A-Za-z_][\w.]*\(.*[(),;]$ | [{}\[\]][,;]?$ | "[^"]+":
+    | import\ [\w.]+(?:$|,|\ as\ ) | from\ [\w.]+\ import\ | (?:def|class)\ \w+[(:]
+    | (?:if|elif|for|while|with)\ .*[(=].*:$ | (?:else|try|finally):$
+    """,
+    re.VERBOSE | re.ASCII,
+)
+_COMMAND = re.compile(r"(?:sudo|export|source|pip3?|python[\d.]*|docker|git|cmake|\./\S+) \S|[a-z][\w.-]* .*--\w")
+_MARKDOWN = re.compile(r"(?:#{1,6}|[-*+]|\d{1,3}[.)]) \S|\*\*\S|\|.*\|$|https?://\S+$|.*(?:`[^`']+`|\]\(\S+\))")
+_CHINESE = re.compile("[\u4e00-\u9fff]{2}")
+_CONVERSATION = re.compile(
+    r"\bI(?:'\w+| (?:am|have|had|get|got|see|saw|ran|run|use|think|want|need|can|was|did|do|also|\w+ed))\b"
+    r"|\b(?:We|[Mm]y|[Oo]ur|[Tt]hanks|[Aa]nyone|Hi|Hello)\b(?![-_./@:])|\w\?$"
+)
+_MACHINE_MARKS = re.compile(
+    r"\b(?:INFO|WARN|WARNING|ERROR|FATAL)\b|\.[a-z]{1,4}[:(]\d"
+    r"|\d:\d\d:\d\d|\b0x[0-9a-f]|\w::\w|\w ?= ?-?\d|\b(?:pid|errno)\b"
+)
+_SENTENCE = re.compile(r"[A-Z][a-z']*,? .*[.:!]$")
+_QUOTE_MARKS = re.compile(r"(?:> ?){1,2}(?!>)")
+
+
+def shape_of(line: str) -> Shape:
+    text = line.strip()
+    if not text:
+        return Shape.BLANK
+    if quote := _QUOTE_MARKS.match(text):
+        text = text[quote.end() :].lstrip()
+    start = text[:_TELLING_LENGTH]
+    if "\x1b[" in start or _LOG_START.match(start):
+        return Shape.LOG
+    if _CHINESE.search(start) or _CONVERSATION.search(start):
+        return Shape.PROSE
+    if _MARKDOWN.match(start) or _SENTENCE.match(start):
+        return Shape.SENTENCE
+    if _COMMAND.match(start) or _MACHINE_MARKS.search(start):
+        return Shape.LOG
+    return Shape.SENTENCE if quote else Shape.UNSURE

@@ -1,0 +1,56 @@
+"""Error replies: a page for people, JSON for tools."""
+
+from collections.abc import Callable
+
+from django.conf import settings
+from django.core.exceptions import DisallowedHost, RequestDataTooBig
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
+
+from issues import limits
+from issues.api.errors import error_response
+from issues.errors import RefusalError
+
+
+class RefusalMiddleware:
+    """Lets a view leave an action's refusal to be shown as an error page."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        return self.get_response(request)
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        return _reply(request, error.status, error.code, error.detail) if isinstance(error, RefusalError) else None
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, RequestDataTooBig):
+        refusal = limits.too_large(settings.MAX_ANALYSIS_BYTES)
+        return _reply(request, refusal.status, refusal.code, refusal.detail)
+    if isinstance(exception, DisallowedHost):
+        return _reply(request, 400, "unknown_host", _("The site does not know this address. Set DEJALOG_URL to it."))
+    return _reply(request, 400, "invalid", _("The request could not be read."))
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return _reply(request, 403, "stale_form", _("This form has expired. Go back, reload the page and send it again."))
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return _reply(request, 404, "not_found", _("There is nothing at this address, or it is private."))
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return _reply(request, 500, "server_error", _("Something broke on the server. Its log has the details."))
+
+
+def _reply(request: HttpRequest, status: int, code: str, detail: str) -> HttpResponse:
+    if request.path_info.startswith("/api/"):
+        return error_response(status, code, detail)
+    # The header looks the user up, which is unsafe before sessions are ready or when the database is at fault.
+    with_header = status != 500 and hasattr(request, "user")
+    page = render_to_string("error.html", {"status": status, "detail": detail}, request if with_header else None)
+    return HttpResponse(page, status=status)

@@ -1,0 +1,50 @@
+from dataclasses import dataclass
+from enum import StrEnum
+
+CONFIDENT = 0.5
+ENVIRONMENT_KEYS = ("chip", "toolkit", "driver", "framework", "python", "os")
+
+
+class Category(StrEnum):
+    ENVIRONMENT = "environment"
+    VERSION_MISMATCH = "version-mismatch"
+    UNSUPPORTED_OP = "unsupported-op"
+    SHAPE = "shape"
+    DTYPE = "dtype"
+    COMPILE = "compile"
+    MODEL_LOAD = "model-load"
+    DEVICE = "device"
+    MEMORY = "memory"
+    COMMUNICATION = "communication"
+    INPUT = "input"
+    CRASH = "crash"
+    TEST_FAILURE = "test-failure"
+    OTHER = "other"
+
+
+@dataclass(frozen=True)
+class Cause:
+    line: int  # From 1, in the text as sent.
+    column: int  # From 1, in characters.
+    text: str
+    codes: list[str]
+    category: str
+    confidence: float
+    signature: str  # Equal for two runs of one failure.
+    is_vague: bool  # The line says that something failed, but not what.
+
+
+@dataclass(frozen=True)
+class Analysis:
+    toolchain: str | None
+    environment: dict[str, str]
+    causes: list[Cause]
+
+    @property
+    def category(self) -> str:
+        return self.causes[0].category if self.causes else Category.OTHER
+
+    @property
+    def failures(self) -> list[Cause]:
+        """The causes worth matching on: the best one, and any other that is likely."""
+        return [cause for rank, cause in enumerate(self.causes) if rank == 0 or cause.confidence > CONFIDENT]

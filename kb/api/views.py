@@ -1,0 +1,91 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.permissions import AllowAny
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+
+from issues import access, limits
+from issues.actions.threads import retry_work
+from issues.api.base import Endpoint
+from issues.api.parsers import RawTextParser, ShallowJSONParser
+from issues.models import Status
+from kb.analysis import analyze
+from kb.api import serializers
+from kb.linking import links_for
+from kb.matching.matcher import match_text
+from kb.matching.search import search
+
+
+class ReportEndpoint(Endpoint):
+    """Takes a report as JSON or as a raw log, from anyone, and stores nothing."""
+
+    permission_classes = [AllowAny]
+    parser_classes = [ShallowJSONParser, RawTextParser]
+
+    def text_limit(self) -> int:
+        return access.analysis_limit(self.request.user)
+
+    def report(self, serializer_class: type[serializers.ReportSerializer]) -> dict[str, Any]:
+        fields = self.validated(serializer_class)
+        text = limits.clean_text(fields["text"], self.text_limit())
+        return fields | {"text": text, "title": limits.clean_title(fields["title"])}
+
+
+class Analyze(ReportEndpoint):
+    serializer_class = serializers.AnalysisSerializer
+
+    @extend_schema(request={"application/json": serializers.ReportSerializer, "text/plain": bytes})
+    def post(self, request: Request) -> Response:
+        """Find the causes, category and environment of a text."""
+        return self.respond(analyze(self.report(serializers.ReportSerializer)["text"]))
+
+
+class MatchText(ReportEndpoint):
+    serializer_class = serializers.MatchesSerializer
+
+    @extend_schema(request={"application/json": serializers.MatchQuerySerializer, "text/plain": bytes})
+    def post(self, request: Request) -> Response:
+        """Analyse a text and find the threads most like it, best first."""
+        query = self.report(serializers.MatchQuerySerializer)
+        among = access.visible_threads(request.user).exclude(pk__in=query["exclude"])
+        if query["status"] != "any":
+            among = among.filter(status=Status.RESOLVED)
+        if query["before"]:
+            among = among.filter(created_at__lt=query["before"])
+        analysis, matches = match_text(query["title"], query["text"], among, query["limit"])
+        return self.respond({"analysis": analysis, "matches": matches})
+
+
+class LinkList(Endpoint):
+    serializer_class = serializers.LinksSerializer
+
+    def get(self, request: Request, thread_id: int) -> Response:
+        """List the resolved threads that the worker linked to this one."""
+        return self.respond(links_for(request.user, self.thread()))
+
+
+class Retry(Endpoint):
+    serializer_class = serializers.LinksSerializer
+
+    @extend_schema(request=None, responses={202: serializer_class})
+    def post(self, request: Request, thread_id: int) -> Response:
+        """Have the worker analyse and link this thread again."""
+        thread = self.thread()
+        retry_work(self.user, thread)
+        return self.respond(links_for(request.user, thread), 202)
+
+
+class Search(Endpoint):
+    serializer_class = serializers.HitsSerializer
+
+    @extend_schema(parameters=[serializers.SearchQuerySerializer])
+    def get(self, request: Request) -> Response:
+        """Find the threads that hold every word of `q`."""
+        query = serializers.SearchQuerySerializer(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        page = query.validated_data["page"]
+        hits, has_more = search(query.validated_data["q"], access.visible_threads(request.user), page)
+        following = replace_query_param(request.build_absolute_uri(), "page", page + 1) if has_more else None
+        return self.respond({"results": hits, "next": following})

@@ -1,0 +1,16 @@
+from django.apps import AppConfig
+
+
+class KnowledgeBaseConfig(AppConfig):
+    name = "kb"
+
+    def ready(self) -> None:
+        from django.db.models.signals import pre_delete
+
+        from issues.actions.changes import thread_changed
+        from kb import tasks
+        from kb.matching import index
+        from kb.models import IndexEntry
+
+        thread_changed.connect(tasks.on_thread_changed)
+        pre_delete.connect(index.on_entry_deleted, IndexEntry)

@@ -1,0 +1,22 @@
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from issues.errors import RefusalError
+from kb.site import database
+
+
+class SiteCommand(BaseCommand):
+    """A command that sets up an empty database by itself, and reports a refusal without a traceback."""
+
+    requires_system_checks = []
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        self.prepare()
+        try:
+            return super().execute(*args, **options)
+        except RefusalError as refusal:
+            raise CommandError(refusal.detail) from None
+
+    def prepare(self) -> None:
+        database.prepare(upgrade=False)

@@ -1,0 +1,30 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandParser
+from django.urls import reverse
+
+from issues.actions.accounts import issue_setup_link
+from kb import demo
+from kb.management.base import SiteCommand
+from kb.site import database
+
+
+class Command(SiteCommand):
+    help = "Migrate the database and, until there is an admin, print the one-time link that creates one."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--demo", action="store_true", help="load the demo threads")
+
+    def prepare(self) -> None:
+        database.prepare(upgrade=True)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.finish_setup(settings.SITE_URL or "http://127.0.0.1:8000", with_demo=options["demo"])
+
+    def finish_setup(self, address: str, *, with_demo: bool) -> None:
+        if with_demo:
+            demo.load()
+        if secret := issue_setup_link():
+            link = address + reverse("first-admin", args=[secret])
+            self.stdout.write(f"Create the admin account with this one-time link:\n  {link}")

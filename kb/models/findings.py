@@ -1,0 +1,64 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from issues.models import Post, Thread
+
+
+class Diagnosis(models.Model):
+    """What the analyser made of a thread as a whole."""
+
+    thread = models.OneToOneField(Thread, models.CASCADE, primary_key=True, related_name="diagnosis")
+    revision = models.PositiveIntegerField()  # The thread's, when it was read.
+    analyzer_version = models.PositiveSmallIntegerField()
+    toolchain = models.CharField(max_length=50, blank=True)
+    category = models.CharField(max_length=20)
+    environment = models.JSONField(default=dict)
+    is_linked = models.BooleanField(default=False)  # Imported threads are linked when first viewed.
+
+    def __str__(self) -> str:
+        return f"diagnosis of thread {self.thread_id}"
+
+
+class Failure(models.Model):
+    """One cause found in one post. The fields from `line` on mirror `kb.analysis.Cause`."""
+
+    thread = models.ForeignKey(Thread, models.CASCADE, related_name="failures")
+    post = models.ForeignKey(Post, models.CASCADE, related_name="+")
+    rank = models.PositiveSmallIntegerField()
+    is_asked_about = models.BooleanField()  # An accepted answer fixes these, and not others seen in replies.
+    line = models.PositiveIntegerField()
+    column = models.PositiveIntegerField()
+    text = models.TextField()
+    codes = models.JSONField(default=list)
+    category = models.CharField(max_length=20)
+    confidence = models.FloatField()
+    signature = models.CharField(max_length=16, db_index=True)
+    is_vague = models.BooleanField()
+
+    class Meta:
+        ordering = ["rank"]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Verdict(models.TextChoices):
+    SAME = "same", _("Same cause")
+    RELATED = "related", _("Related")
+    WEAK = "weak", _("Weak")
+
+
+class Link(models.Model):
+    """A stored match. The target's status, answer and visibility are read afresh each time it is shown."""
+
+    thread = models.ForeignKey(Thread, models.CASCADE, related_name="links", db_index=False)
+    target = models.ForeignKey(Thread, models.CASCADE, related_name="+")
+    score = models.FloatField()
+    verdict = models.CharField(max_length=10, choices=Verdict)
+    reasons = models.JSONField()  # [kind, quote] pairs, worded in each reader's language.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["thread", "target"], name="one_link_per_pair")]
+
+    def __str__(self) -> str:
+        return f"thread {self.thread_id} to thread {self.target_id}"

@@ -1,0 +1,36 @@
+"""The index is plain tables, so it works on both databases, commits with the data and leaves nothing on a node."""
+
+from django.db import models
+
+from issues.models import Thread
+
+
+class Term(models.Model):
+    hash = models.BigIntegerField(primary_key=True)
+    threads = models.IntegerField()  # How many public threads hold it.
+
+    def __str__(self) -> str:
+        return str(self.hash)
+
+
+class Posting(models.Model):
+    pk = models.CompositePrimaryKey("term", "thread_id")
+    term = models.BigIntegerField()
+    # A thread's postings are found through its IndexEntry, which spares this large table a second index.
+    thread = models.ForeignKey(Thread, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
+    weight = models.SmallIntegerField()  # 0 for a term that only search uses.
+
+    def __str__(self) -> str:
+        return f"{self.term} in thread {self.thread_id}"
+
+
+class IndexEntry(models.Model):
+    """One thread's terms, packed."""
+
+    thread = models.OneToOneField(Thread, models.CASCADE, primary_key=True, related_name="+")
+    is_counted = models.BooleanField(default=False)  # Private threads add nothing to shared statistics.
+    vector = models.BinaryField(default=bytes)
+    search_only = models.BinaryField(default=bytes)
+
+    def __str__(self) -> str:
+        return f"index entry of thread {self.thread_id}"

@@ -1,0 +1,60 @@
+"""The Celery worker and the sweeper, as threads beside the web server."""
+
+import logging
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from celery.platforms import EX_OK
+from celery.worker import state
+from django.conf import settings
+from django.db import close_old_connections
+
+from kb import tasks
+from kb.site.celery import app
+
+logger = logging.getLogger(__name__)
+
+_SHUTDOWN_SECONDS = 5
+
+
+@contextmanager
+def background_work() -> Iterator[None]:
+    # Pages stay quick beside a busy worker only if threads take turns more often than Python's default.
+    sys.setswitchinterval(0.0005)
+    stopping = threading.Event()
+    worker = app.WorkController(
+        pool_cls="solo",
+        concurrency=1,
+        prefetch_multiplier=0,  # With a limit, the in-memory transport pauses two seconds each time it is reached.
+        without_gossip=True,
+        without_heartbeat=True,
+        without_mingle=True,
+    )
+    threads = [
+        threading.Thread(target=worker.start, name="worker", daemon=True),
+        threading.Thread(target=_sweep_until, args=[stopping], name="sweeper", daemon=True),
+    ]
+    for thread in threads:
+        thread.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        state.should_stop = EX_OK  # type: ignore[assignment]
+        for thread in threads:
+            thread.join(_SHUTDOWN_SECONDS)
+
+
+def _sweep_until(stopping: threading.Event) -> None:
+    # Messages held in memory died with the last process, so the first sweep takes back everything.
+    everything = settings.CELERY_BROKER_URL.startswith("memory:")
+    while not stopping.is_set():
+        try:
+            tasks.sweep(everything)
+            everything = False
+        except Exception:
+            logger.exception("The sweep failed and will be tried again")
+        close_old_connections()
+        stopping.wait(settings.SWEEP_SECONDS)

@@ -1,0 +1,75 @@
+"""Read settings from the environment. A wrong one stops start-up with its name."""
+
+import os
+import secrets
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+from filelock import FileLock
+from platformdirs import user_data_path
+
+_SWITCH_WORDS = {"on": True, "true": True, "1": True, "off": False, "false": False, "0": False}
+
+
+def text(name: str, default: str = "") -> str:
+    return os.environ.get(name, "").strip() or default
+
+
+def number(name: str, default: int) -> int:
+    value = text(name, str(default))
+    if not value.isdecimal():
+        raise ImproperlyConfigured(f"{name} must be a whole number, not {value!r}.")
+    return int(value)
+
+
+def switch(name: str, default: str) -> bool:
+    value = text(name, default)
+    if value.lower() not in _SWITCH_WORDS:
+        raise ImproperlyConfigured(f"{name} must be on or off, not {value!r}.")
+    return _SWITCH_WORDS[value.lower()]
+
+
+def url(name: str, *schemes: str) -> str:
+    value = text(name)
+    if value and urlsplit(value).scheme not in schemes:
+        raise ImproperlyConfigured(f"{name} must start with {' or '.join(f'{scheme}://' for scheme in schemes)}.")
+    return value
+
+
+def data_folder() -> Path:
+    folder = Path(text("DEJALOG_DATA_DIR") or user_data_path("dejalog", appauthor=False)).expanduser().absolute()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ImproperlyConfigured(f"Cannot create {folder}: {error.strerror}. Set DEJALOG_DATA_DIR.") from None
+    if not os.access(folder, os.W_OK):
+        raise ImproperlyConfigured(f"Cannot write to {folder}. Set DEJALOG_DATA_DIR.")
+    return folder
+
+
+def secret_key(folder: Path) -> str:
+    if given := text("DEJALOG_SECRET_KEY"):
+        return given
+    path = folder / "secret-key"
+    with FileLock(folder / "secret-key.lock"):
+        path.touch(mode=0o600)
+        if not path.read_text():
+            path.write_text(secrets.token_urlsafe(50))
+        return path.read_text()
+
+
+def database(folder: Path) -> dict[str, Any]:
+    if address := url("DATABASE_URL", "postgres", "postgresql"):
+        config: dict[str, Any] = environ.Env.db_url_config(address)
+        defaults = {"pool": {"min_size": 1, "max_size": 10, "timeout": 10}, "options": "-c statement_timeout=30s"}
+        return config | {"OPTIONS": defaults | config.get("OPTIONS", {}), "CONN_HEALTH_CHECKS": True}
+    return {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": folder / "dejalog.sqlite3",
+        "CONN_MAX_AGE": None,
+        # A deferred transaction that turns into a writer fails at once instead of waiting its turn.
+        "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"},
+    }

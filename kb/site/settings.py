@@ -1,0 +1,151 @@
+"""Operators set environment variables, which docs/settings.md lists; nobody needs to edit this file."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import django_stubs_ext
+
+from issues.text.intake import largest_body
+from kb.site import environment as env
+
+django_stubs_ext.monkeypatch()
+
+_MB = 1024**2
+_PACKAGE = Path(__file__).resolve().parent.parent
+# A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
+_ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+
+# Dejalog
+
+DATA_DIR = env.data_folder()
+SITE_URL = env.url("DEJALOG_URL", "http", "https").rstrip("/")
+PROXIES = env.number("DEJALOG_PROXIES", 0)
+OPEN_SIGNUP = env.switch("DEJALOG_SIGNUP", "on")
+
+MAX_TITLE_CHARACTERS = env.number("DEJALOG_MAX_TITLE_CHARACTERS", 300)
+MAX_POST_BYTES = env.number("DEJALOG_MAX_POST_BYTES", 2 * _MB)
+MAX_ANALYSIS_BYTES = env.number("DEJALOG_MAX_ANALYSIS_BYTES", 20 * _MB)
+MAX_ANONYMOUS_ANALYSIS_BYTES = env.number("DEJALOG_MAX_ANONYMOUS_ANALYSIS_BYTES", 1 * _MB)
+RATE_LIMITS = (
+    {"anonymous": "60/min", "user": "1200/min", "sign-in": "10/min"} if env.switch("DEJALOG_RATE_LIMITS", "on") else {}
+)
+
+# Django
+
+DEBUG = False
+SECRET_KEY = env.secret_key(DATA_DIR)
+DATABASES = {"default": env.database(DATA_DIR)}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+DATA_UPLOAD_MAX_MEMORY_SIZE = largest_body(max(MAX_POST_BYTES, MAX_ANALYSIS_BYTES))
+ROOT_URLCONF = "kb.site.urls"
+
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [urlsplit(SITE_URL).hostname])]
+CSRF_TRUSTED_ORIGINS = [SITE_URL] if SITE_URL else []
+CSRF_FAILURE_VIEW = "issues.views.errors.stale_form"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:")
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if PROXIES else None
+
+INSTALLED_APPS = [
+    "kb",
+    "issues",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "django_htmx",
+    "drf_spectacular",
+    "rest_framework",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "issues.views.errors.RefusalMiddleware",
+]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_ASSETS / "static"]
+WHITENOISE_USE_FINDERS = True  # Spares a collectstatic step.
+
+AUTH_USER_MODEL = "issues.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{check}Validator"}
+    for check in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword")
+]
+LOGIN_URL = "sign-in"
+LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "home"
+
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English")]
+TIME_ZONE = "UTC"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {"django": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+}
+
+# The API
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["issues.api.authentication.BearerAuthentication"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "issues.api.negotiation.AlwaysJSON",
+    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "DEFAULT_PAGINATION_CLASS": "issues.api.pagination.NewestFirst",
+    "DEFAULT_PARSER_CLASSES": ["issues.api.parsers.ShallowJSONParser"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticatedOrReadOnly"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "issues.api.schema.Schema",
+    "EXCEPTION_HANDLER": "issues.api.errors.handle_exception",
+    "NUM_PROXIES": PROXIES,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Dejalog",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "ENUM_NAME_OVERRIDES": {"Status": "issues.models.Status"},
+}
+
+# Celery
+
+CELERY_BROKER_URL = env.url("CELERY_BROKER_URL", "redis", "rediss", "memory") or "memory://"
+CELERY_BROKER_TRANSPORT_OPTIONS = (
+    {"polling_interval": 0.1}
+    if CELERY_BROKER_URL.startswith("memory:")
+    # A post must not wait for a broker that is down: the sweeper sends what it could not.
+    else {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 10}
+)
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+SWEEP_SECONDS = 5
+CELERY_BEAT_SCHEDULE = {
+    "sweep": {"task": "kb.tasks.sweep", "schedule": SWEEP_SECONDS, "options": {"expires": 60}},
+}

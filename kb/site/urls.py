@@ -1,0 +1,30 @@
+from django.urls import URLPattern, URLResolver, include, path
+from drf_spectacular.views import SpectacularJSONAPIView
+
+from kb.api import views as api
+from kb.views import analysis, health, home, search
+
+api_routes: list[URLPattern | URLResolver] = [
+    path("", include("issues.api.urls")),
+    path("threads/<int:thread_id>/links/", api.LinkList.as_view()),
+    path("threads/<int:thread_id>/retry/", api.Retry.as_view()),
+    path("analyze/", api.Analyze.as_view()),
+    path("match/", api.MatchText.as_view()),
+    path("search/", api.Search.as_view()),
+    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+]
+
+urlpatterns = [
+    path("", home.home, name="home"),
+    path("search/", search.search_page, name="search"),
+    path("similar/", home.similar_cases, name="similar"),
+    path("threads/<int:thread_id>/wait/", analysis.wait, name="wait"),
+    path("threads/<int:thread_id>/retry/", analysis.retry, name="retry"),
+    path("healthz", health.healthz),
+    path("api/v1/", include(api_routes)),
+    path("", include("issues.urls")),
+]
+
+handler400 = "issues.views.errors.bad_request"
+handler404 = "issues.views.errors.not_found"
+handler500 = "issues.views.errors.server_error"
