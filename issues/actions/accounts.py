@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 from issues.accounts.secrets import digest_of, new_secret
 from issues.errors import ConflictError, ForbiddenError, RefusalError
 from issues.models import Role, SetupLink, User
+from issues.models.people import NAME_TAKEN
 
 TOKEN_PREFIX = "djl_"  # noqa: S105
 
@@ -19,9 +20,9 @@ def create_user(username: str, password: str | None, role: str = Role.MEMBER) ->
         with transaction.atomic():
             user.save()
     except ValidationError as error:
-        raise RefusalError(" ".join(error.messages), "username") from None
+        raise RefusalError(error.messages[0], "username") from None
     except IntegrityError:
-        raise ConflictError(_("That user name is taken."), "username") from None
+        raise ConflictError(NAME_TAKEN, "username") from None
     return user
 
 

@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from django.http import Http404, HttpResponseBase, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponseBase, JsonResponse
+from django.utils.translation import gettext as _
+from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions, serializers
 from rest_framework.views import exception_handler
 
@@ -21,6 +23,12 @@ def error_response(
 ) -> JsonResponse:
     body = {"code": code, "detail": detail, "fields": fields or {}}
     return JsonResponse(body, status=status, headers=headers, json_dumps_params={"ensure_ascii": False})
+
+
+@csrf_exempt
+def no_such_route(request: HttpRequest) -> JsonResponse:
+    """Also spares a POST the redirect that adds a slash, which clients would follow with a GET."""
+    return error_response(404, "not_found", _("There is no such route. Routes end with a slash: /api/v1/threads/"))
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> HttpResponseBase | None:

@@ -40,6 +40,7 @@ class ThreadDetail(Endpoint):
 
 class PostList(ListModelMixin, Endpoint):
     serializer_class = serializers.PostSerializer
+    queryset = Post.objects.none()  # For the schema, which has no thread to ask.
     pagination_class = OldestFirst
 
     def get_queryset(self) -> QuerySet[Post]:
@@ -58,6 +59,7 @@ class PostList(ListModelMixin, Endpoint):
 
 class EventList(ListModelMixin, Endpoint):
     serializer_class = serializers.EventSerializer
+    queryset = Event.objects.none()
     pagination_class = OldestFirst
 
     def get_queryset(self) -> QuerySet[Event]:

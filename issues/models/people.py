@@ -6,6 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 NAME_LENGTH = 150
+NAME_TAKEN = _("That user name is taken.")
 
 
 class Role(models.TextChoices):
@@ -21,7 +22,11 @@ class UserManager(BaseUserManager["User"]):
 
 class User(AbstractBaseUser):
     username = models.CharField(
-        _("user name"), max_length=NAME_LENGTH, unique=True, validators=[UnicodeUsernameValidator()]
+        _("user name"),
+        max_length=NAME_LENGTH,
+        unique=True,
+        validators=[UnicodeUsernameValidator()],
+        error_messages={"unique": NAME_TAKEN},
     )
     role = models.CharField(max_length=20, choices=Role, default=Role.MEMBER)
     is_active = models.BooleanField(default=True)
@@ -35,9 +40,7 @@ class User(AbstractBaseUser):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(
-                Lower("username"), name="username_ignores_case", violation_error_message=_("That user name is taken.")
-            )
+            models.UniqueConstraint(Lower("username"), name="username_ignores_case", violation_error_message=NAME_TAKEN)
         ]
 
     def __str__(self) -> str:

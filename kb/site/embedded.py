@@ -32,19 +32,17 @@ def background_work() -> Iterator[None]:
         without_heartbeat=True,
         without_mingle=True,
     )
-    threads = [
-        threading.Thread(target=worker.start, name="worker", daemon=True),
-        threading.Thread(target=_sweep_until, args=[stopping], name="sweeper", daemon=True),
-    ]
-    for thread in threads:
-        thread.start()
+    working = threading.Thread(target=worker.start, name="worker", daemon=True)
+    working.start()
+    threading.Thread(target=_sweep_until, args=[stopping], name="sweeper", daemon=True).start()
     try:
         yield
     finally:
         stopping.set()
         state.should_stop = EX_OK  # type: ignore[assignment]
-        for thread in threads:
-            thread.join(_SHUTDOWN_SECONDS)
+        # An idle worker is slow to notice, and has nothing to finish.
+        if state.active_requests:
+            working.join(_SHUTDOWN_SECONDS)
 
 
 def _sweep_until(stopping: threading.Event) -> None:

@@ -134,7 +134,7 @@ SPECTACULAR_SETTINGS = {
 
 # Celery
 
-CELERY_BROKER_URL = env.url("CELERY_BROKER_URL", "redis", "rediss", "memory") or "memory://"
+CELERY_BROKER_URL = env.url("CELERY_BROKER_URL", "redis", "rediss", "memory") or "memory://localhost/"
 CELERY_BROKER_TRANSPORT_OPTIONS = (
     {"polling_interval": 0.1}
     if CELERY_BROKER_URL.startswith("memory:")

@@ -1,6 +1,7 @@
-from django.urls import URLPattern, URLResolver, include, path
+from django.urls import URLPattern, URLResolver, include, path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView
 
+from issues.api.errors import no_such_route
 from kb.api import views as api
 from kb.views import analysis, health, home, search
 
@@ -12,6 +13,7 @@ api_routes: list[URLPattern | URLResolver] = [
     path("match/", api.MatchText.as_view()),
     path("search/", api.Search.as_view()),
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    re_path("", no_such_route),
 ]
 
 urlpatterns = [

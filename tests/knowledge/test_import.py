@@ -1,0 +1,138 @@
+import gzip
+import json
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from issues.models import Post, Thread, User
+from kb import demo
+from kb.models import Posting
+from tests.support import logs
+from tests.support.people import ids
+
+RECORD = {
+    "source": "forum",
+    "external_id": "17",
+    "title": "Export stops",
+    "status": "resolved",
+    "labels": ["storage"],
+    "fixed_in": "2.1",
+    "assignee": "bo",
+    "posts": [
+        {"author": "ana", "created_at": "2025-05-25T09:33:00+08:00", "text": logs.DISK_FULL},
+        {"author": "bo", "created_at": "2025-05-26T10:00:00+08:00", "text": "Prune old archives.", "accepted": True},
+    ],
+}
+MINIMAL = {"title": "Only a title", "posts": [{"text": ""}]}
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(*records, pack=bytes):
+        lines = [record if isinstance(record, str) else json.dumps(record) for record in records]
+        (tmp_path / "threads").write_bytes(pack("\n".join(lines).encode()))
+        call_command("import_threads", tmp_path / "threads")
+
+    return load
+
+
+@pytest.mark.parametrize(
+    "pack", [bytes, gzip.compress, lambda data: b"\xef\xbb\xbf" + data + b"\r\n\r\n"], ids=["plain", "gzip", "windows"]
+)
+def test_imported_threads_are_searchable_and_matchable_with_no_worker(visitor, worker, load, pack):
+    load(RECORD, pack=pack)
+    assert worker.lose_messages() == []
+    (match,) = visitor.matches(logs.DISK_FULL)
+    thread = match["thread"]
+    assert (match["answer"]["author"], match["answer"]["text"]) == ("bo", "Prune old archives.")
+    assert (thread["created_at"], thread["labels"]) == ("2025-05-25T01:33:00Z", ["storage"])
+    assert (thread["fixed_in"], thread["assignee"]) == ("2.1", "bo")
+    assert visitor.get("threads/", external_id="17")["results"] == [thread]
+    assert visitor.search("prune") == [thread["id"]]
+
+
+def test_an_imported_thread_is_linked_on_first_view(visitor, worker, load):
+    load(RECORD, RECORD | {"external_id": "18", "status": "open"})
+    later, earlier = visitor.get("threads/")["results"]
+    assert visitor.links(later)["state"] == "pending"
+    worker.run()
+    assert ids(visitor.links(later)["results"]) == [earlier["id"]]
+
+
+def test_importing_twice_adds_nothing(visitor, load):
+    for _ in range(2):
+        load(RECORD, MINIMAL, RECORD | {"source": "another forum", "labels": None})
+    assert (Thread.objects.count(), Post.objects.count()) == (3, 5)
+
+
+def test_an_update_keeps_local_posts_and_decisions(maintainer, load):
+    load(RECORD | {"private": True})
+    (thread,) = maintainer.get("threads/")["results"]
+    path = f"threads/{thread['id']}/"
+    maintainer.reply(thread, "Local note")
+    maintainer.post(path + "reopen/")
+    load(RECORD | {"title": "Renamed", "posts": [{"text": "Reworded"}, RECORD["posts"][1], {"text": "Newer"}]})
+    thread = maintainer.get(path)
+    assert (thread["title"], thread["status"], thread["private"]) == ("Renamed", "open", True)
+    texts = [post["text"] for post in maintainer.get(path + "posts/")["results"]]
+    assert texts == ["Reworded", "Prune old archives.", "Local note", "Newer"]
+    assert (maintainer.search("nightly"), maintainer.search("reworded")) == ([], [thread["id"]])
+
+
+def test_an_imported_author_is_not_the_local_person_of_that_name(asker, load):
+    load(RECORD | {"private": True})
+    assert asker.get("threads/")["results"] == []
+
+
+def test_a_duplicate_may_come_before_its_master_and_does_not_reveal_a_private_one(visitor, maintainer, load):
+    load(MINIMAL | {"source": "forum", "status": "duplicate", "duplicate_of": 17}, RECORD | {"private": True})
+    master, duplicate = maintainer.get("threads/")["results"]
+    assert duplicate["duplicate_of"] == master["id"]
+    assert visitor.get(f"threads/{duplicate['id']}/")["duplicate_of"] is None
+
+
+@pytest.mark.parametrize(
+    ("record", "problem"),
+    [
+        ("{oops", "not one JSON object"),
+        ("[1]", "one JSON object"),
+        ({"posts": [{"text": "x"}]}, "title: This field is required"),
+        (MINIMAL | {"title": "x" * 301}, "limit is 300"),
+        (MINIMAL | {"posts": []}, "posts: This list may not be empty"),
+        (MINIMAL | {"status": "solved"}, "status: Use one of open"),
+        (MINIMAL | {"posts": [{"text": "x"}, {"text": "y", "created_at": "last week"}]}, "posts.1.created_at"),
+        (MINIMAL | {"posts": [{"text": "x", "accepted": True}]}, "not the question"),
+        (MINIMAL | {"posts": [{"text": "x", "attachments": [{}]}]}, "cannot store attachments"),
+    ],
+)
+def test_a_bad_record_is_named_and_the_rest_are_stored(visitor, load, capsys, record, problem):
+    with pytest.raises(CommandError, match="problems: 1"):
+        load("", record, RECORD)
+    report = capsys.readouterr().err
+    assert report.startswith("Line 2: ")
+    assert problem in report
+    assert Thread.objects.count() == 1
+
+
+def test_a_cut_off_archive_or_missing_file_is_reported(visitor, load, capsys, tmp_path):
+    with pytest.raises(CommandError):
+        load(RECORD, pack=lambda data: gzip.compress(data)[:-20])
+    assert "cut off" in capsys.readouterr().err
+    with pytest.raises(CommandError, match="No such file"):
+        call_command("import_threads", tmp_path / "absent")
+
+
+def test_the_demo_does_the_job_and_leaves_no_trace(visitor, asker, worker):
+    for _ in range(2):
+        call_command("setup", "--demo")
+    threads = visitor.get("threads/")["results"]
+    assert [thread["demo"] for thread in threads] == [True] * 12
+    assert "Try a sample log" in visitor.page("/")
+    assert "opset 13" in visitor.browser.post("/", {"sample": ""}).text
+    assert visitor.matches(demo.sample_log())[0]["verdict"] == "same"
+
+    asker.reply(threads[0], "Trying it out")
+    call_command("remove_demo")
+    worker.run()
+    assert (Thread.objects.count(), Posting.objects.count(), list(User.objects.all())) == (0, 0, [asker.user])
+    assert "Try a sample log" not in visitor.page("/")

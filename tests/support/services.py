@@ -1,0 +1,89 @@
+"""Throw-away servers for tests, on loopback."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psycopg
+
+ALL_REQUIRED = os.environ.get("TEST_SERVICES") == "required"
+
+
+def _find(*names, folders=()):
+    path = os.pathsep.join([os.environ.get("PATH", ""), *map(str, folders)])
+    return next(filter(None, (shutil.which(name, path=path) for name in names)), None)
+
+
+PROGRAMS = {
+    "PostgreSQL": _find("initdb", folders=sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)),
+    "Redis": _find("redis-server", "valkey-server"),
+    "Chromium": _find("chromium", "chromium-browser", "google-chrome"),
+}
+
+
+def clean_environment():
+    ours = ("DEJALOG_", "CELERY_", "DATABASE_URL")
+    return {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def eventually(check, seconds=60):
+    """The first true result of `check`. The deadline only stops a broken run from hanging."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(OSError, psycopg.OperationalError):
+            if result := check():
+                return result
+        time.sleep(0.1)
+    raise TimeoutError(f"Still waiting after {seconds} s")
+
+
+@contextmanager
+def process(arguments, stop_signal=signal.SIGTERM, **options):
+    child = subprocess.Popen([str(argument) for argument in arguments], start_new_session=True, **options)
+    try:
+        yield child
+    finally:
+        child.send_signal(stop_signal)
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(20)
+        with suppress(ProcessLookupError):
+            os.killpg(child.pid, signal.SIGKILL)
+        child.wait()
+
+
+@contextmanager
+def postgres():
+    programs = Path(PROGRAMS["PostgreSQL"]).resolve().parent
+    user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
+    port = free_port()
+    with tempfile.TemporaryDirectory(prefix="dejalog-postgres-") as folder:
+        if user:
+            shutil.chown(folder, user)
+        options = {"user": user, "cwd": folder, "stdout": subprocess.DEVNULL}
+        create = [programs / "initdb", "-D", "data", "-U", "dejalog", "-A", "trust", "-E", "UTF8", "--locale=C", "-N"]
+        subprocess.run(create, check=True, **options)
+        serve = [programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", port, "-k", folder, "-F"]
+        with process(serve, signal.SIGINT, stderr=subprocess.DEVNULL, **options):
+            url = f"postgresql://dejalog@127.0.0.1:{port}/postgres"
+            eventually(lambda: psycopg.connect(url)).close()
+            yield url
+
+
+@contextmanager
+def redis(port):
+    with tempfile.TemporaryDirectory(prefix="dejalog-redis-") as folder:
+        serve = [PROGRAMS["Redis"], "--bind", "127.0.0.1", "--port", port, "--save", ""]
+        with process(serve, cwd=folder, stdout=subprocess.DEVNULL):
+            eventually(lambda: socket.create_connection(("127.0.0.1", port))).close()
+            yield

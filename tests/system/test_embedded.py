@@ -1,0 +1,79 @@
+import json
+import re
+import signal
+import socket
+import stat
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.support import logs
+from tests.support.people import ids
+from tests.support.site import Site
+
+DIE_WHILE_WORKING = """
+import signal
+from issues.actions import changes, threads
+changes.claim(threads.open_thread(User.objects.get(), "An interrupted question").pk)
+signal.raise_signal(signal.SIGKILL)
+"""
+
+
+@pytest.fixture
+def site(tmp_path):
+    return Site(tmp_path)
+
+
+def test_one_process_does_the_whole_job(site, tmp_path):
+    with site.serving() as server:
+        token = site.token("ana")
+        earlier = site.resolve(token, logs.missing_header(), "Install libssl-dev.")
+        thread = site.api(token, "threads/", {"text": logs.missing_header(home="/ci", pid=7)})
+        assert ids(site.links(token, thread)["results"]) == [earlier["id"]]
+
+        assert len(site.setup_links()) == 1
+        assert "--accent" in site.get("/static/css/base.css")
+        assert stat.S_IMODE((tmp_path / "data/secret-key").stat().st_mode) == 0o600
+        assert "already serving" in site.run("serve", "--port", "0").stderr
+
+        (tmp_path / "threads.jsonl").write_text(json.dumps({"title": "Imported live", "posts": [{"text": ""}]}))
+        assert site.run("import_threads", "threads.jsonl").returncode == 0
+        assert len(site.api(token, "search/?q=imported")["results"]) == 1
+    assert server.returncode == 0
+    assert not re.search("Traceback|WARNING|ERROR", site.log.read_text())
+
+
+def test_work_lost_with_a_killed_process_is_done_at_the_next_start(site, tmp_path):
+    token = site.token("ana")
+    key = (tmp_path / "data/secret-key").read_text()
+    assert site.run("shell", "--command", DIE_WHILE_WORKING).returncode == -signal.SIGKILL
+    with site.serving():
+        assert site.links(token, {"id": 1})["state"] == "done"
+        assert ids(site.api(token, "search/?q=interrupted")["results"]) == [1]
+    assert (tmp_path / "data/secret-key").read_text() == key
+
+
+def test_commands_racing_to_set_up_one_folder_all_succeed(site):
+    with ThreadPoolExecutor() as pool:
+        assert len(set(pool.map(site.token, ["ana", "bo", "mei"]))) == 3
+
+
+def test_a_busy_port_is_reported(site):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = site.run("serve", "--port", taken.getsockname()[1])
+    assert (done.returncode, "Choose another" in done.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("DEJALOG_RATE_LIMITS", "sometimes"),
+        ("DEJALOG_MAX_POST_BYTES", "2MB"),
+        ("DEJALOG_URL", "kb.example.org"),
+        ("DEJALOG_DATA_DIR", "/dev/null/data"),
+        ("DATABASE_URL", "mysql://127.0.0.1/dejalog"),
+    ],
+)
+def test_a_wrong_setting_is_named_without_a_traceback(site, name, value):
+    done = site.run("create_token", "ana", **{name: value})
+    assert (done.returncode, name in done.stderr, "Traceback" in done.stderr) == (1, True, False)

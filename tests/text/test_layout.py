@@ -1,0 +1,83 @@
+import html
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from issues.text.markdown import to_html
+from issues.text.render import lay_out
+from issues.text.split import split
+from tests.support import logs
+
+
+def blocks(text):
+    return [("log" if block.is_log else "prose", "\n".join(block.lines)) for block in split(text)]
+
+
+@pytest.mark.parametrize("log", [logs.missing_header(), logs.missing_module(), logs.DISK_FULL])
+@pytest.mark.parametrize(
+    ("before", "after"), [("It fails like this:", "Has anyone seen it?"), ("报错如下：", "请问怎么办")]
+)
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_a_log_needs_no_fences(before, log, after, gap):
+    log = log.strip().replace("\n", gap)
+    assert blocks(gap.join([before, log, after])) == [("prose", before), ("log", log), ("prose", after)]
+
+
+def test_a_fence_overrules_the_guess():
+    assert blocks("See:\n```text\n我觉得这是日志\n```\nDone.") == [
+        ("prose", "See:"),
+        ("log", "我觉得这是日志"),
+        ("prose", "Done."),
+    ]
+
+
+def test_markdown_structure_is_prose():
+    text = "## Steps\n\n1. Run `make all`\n2. Wait\n\n- [x] read [the guide](https://example.org/guide)"
+    assert blocks(text) == [("prose", text)]
+
+
+@given(st.lists(st.sampled_from([*logs.missing_header().split("\n"), "", "谢谢", "I tried.", "words"]) | st.text()))
+def test_every_line_lands_in_one_block_under_its_own_number(lines):
+    text = "\n".join(lines)
+    kept = [(block.first_line + index, line) for block in split(text) for index, line in enumerate(block.lines)]
+    wanted = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip() and "```" not in line]
+    assert [(number, line) for number, line in kept if line.strip() and "```" not in line] == wanted
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "add #include <cstdint> to it",
+        "it stops in <module> of __init__.py",
+        "both __init__ and _private_name_ matter",
+        r"the share is \\nas\_builds\*",
+        "write &lt; and &amp; as they are",
+        "a*b*c and lib/*/*.so",
+        "[Error]: timeout",
+        "<script>alert(1)</script> <img src=x onerror=alert(1)>",
+        "[click](javascript:alert(1))",
+        "run train.py with libfoo.so",
+    ],
+)
+def test_prose_keeps_what_was_typed(typed):
+    inner = re.fullmatch(r"<p>([^<]*)</p>\n", to_html(typed))
+    assert html.unescape(inner[1]) == typed
+
+
+def test_prose_is_markdown():
+    rendered = to_html("Use **opset 13** and `-O2`，这是**重点**。\nSee https://example.org/a_b\n\n3. three\n7. seven")
+    for expected in ["<strong>opset 13", "<code>-O2", "<strong>重点", "<br>", 'href="https://example.org/a_b"', '"7"']:
+        assert expected in rendered
+
+
+def test_prose_loads_nothing_from_another_host():
+    assert "<img" not in to_html("![chart](https://example.org/pixel.png)")
+
+
+def test_a_long_log_folds_to_its_ends_and_key_lines():
+    (log,) = lay_out("\n".join(f"[INFO] step {number}" for number in range(1, 101)), key_lines={50})
+    shown = [line.number for stretch in log.stretches if not stretch.is_folded for line in stretch.lines]
+    assert shown == [1, 2, 3, 4, *range(47, 54), 97, 98, 99, 100]
+    assert sum(len(stretch.lines) for stretch in log.stretches) == 100
