@@ -1,0 +1,53 @@
+"""The commands of docker-compose.yml, run as plain processes."""
+
+import shlex
+from contextlib import ExitStack
+
+import pytest
+import yaml
+
+from tests.support import logs, services
+from tests.support.people import ids
+from tests.support.site import CHECKOUT, Site
+
+COMPOSE = yaml.safe_load((CHECKOUT / "docker-compose.yml").read_text())["services"]
+
+
+@pytest.mark.needs("PostgreSQL", "Redis")
+def test_a_post_reaches_its_link_through_postgresql_redis_and_a_worker(tmp_path):
+    def command(service):
+        return shlex.split(COMPOSE[service]["command"].replace("0.0.0.0:8000", f"127.0.0.1:{site.port}"))
+
+    def is_healthy(service):
+        kind, *check = COMPOSE[service]["healthcheck"]["test"]
+        check = [part.replace("$$", "$").replace(":8000", f":{site.port}") for part in check]
+        with site.start(*(["/bin/sh", "-c", *check] if kind == "CMD-SHELL" else check)) as probe:
+            return probe.wait() == 0
+
+    broker_port = services.free_port()
+    with ExitStack() as running:
+        database = running.enter_context(services.postgres())
+        site = Site(tmp_path, DATABASE_URL=database, CELERY_BROKER_URL=f"redis://127.0.0.1:{broker_port}/0")
+        with site.start(*command("migrate")) as migrate:
+            assert migrate.wait() == 0
+        assert len(site.setup_links()) == 1
+        token = site.token("ana")
+        running.enter_context(site.start(*command("web")))
+        services.eventually(lambda: is_healthy("web"))
+
+        posted_with_no_broker = site.api(token, "threads/", {"text": logs.DISK_FULL})
+
+        running.enter_context(services.redis(broker_port))
+        running.enter_context(site.start(*command("worker")))
+        earlier = site.resolve(token, logs.missing_header(), "Install libssl-dev.")
+        thread = site.api(token, "threads/", {"text": logs.missing_header(home="/ci", pid=7)})
+        (link,) = site.links(token, thread)["results"]
+        assert (ids([link]), link["answer"]["text"]) == ([earlier["id"]], "Install libssl-dev.")
+        assert is_healthy("worker")
+
+        assert site.api(token, f"threads/{posted_with_no_broker['id']}/links/")["state"] == "pending"
+        assert not is_healthy("beat")
+        running.enter_context(site.start(*command("beat")))
+        assert site.links(token, posted_with_no_broker)["state"] == "done"
+        assert is_healthy("beat")
+    assert not (tmp_path / "data/dejalog.sqlite3").exists()
