@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 
-.PHONY: run install test test-slow lint lock
+.PHONY: run install test test-slow train bench lint lock
 
 run: install
 	$(BIN)/dejalog serve --demo
@@ -12,8 +12,14 @@ install: .venv/.runtime
 test: .venv/.dev
 	$(BIN)/python -m tests.run
 
-test-slow: .venv/.dev
+test-slow: .venv/.dev .venv/.lab
 	$(BIN)/pytest -m slow
+
+train: .venv/.lab
+	$(BIN)/python -m kb.analysis.training $(FILES)
+
+bench: .venv/.lab
+	$(BIN)/python -m benchmarks.analysis $(FILES)
 
 # Two of these checks load the settings, which must not touch a real site's data.
 lint: export DEJALOG_DATA_DIR := $(CURDIR)/.venv/lint-data
@@ -31,6 +37,7 @@ lock: COMPILE := uv pip compile --quiet --universal --python-version 3.11 --gene
 lock:
 	$(COMPILE) pyproject.toml -o requirements/runtime.lock
 	$(COMPILE) --group dev -c requirements/runtime.lock -o requirements/dev.lock
+	$(COMPILE) --group lab -c requirements/runtime.lock -c requirements/dev.lock -o requirements/lab.lock
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Dejalog needs Python 3.11 or later. Name one: make PYTHON=python3.11")'
@@ -43,4 +50,8 @@ $(BIN)/python:
 
 .venv/.dev: requirements/dev.lock .venv/.runtime
 	$(PIP) install --require-hashes -r requirements/dev.lock
+	touch $@
+
+.venv/.lab: requirements/lab.lock .venv/.runtime
+	$(PIP) install --require-hashes -r requirements/lab.lock
 	touch $@

@@ -6,6 +6,7 @@ from django.db.models import Q
 from django.http import Http404, HttpRequest
 from django.utils.translation import gettext as _
 
+from issues.errors import ForbiddenError
 from issues.models import Role, Thread, User
 from issues.models.threads import ThreadQuerySet
 
@@ -49,8 +50,13 @@ def visible_master(viewer: Viewer, duplicate: Thread) -> Thread | None:
 
 
 def can_decide(viewer: Viewer, thread: Thread) -> bool:
-    """Whether the viewer may accept an answer, reopen the thread or retry its analysis."""
+    """Whether the viewer may accept an answer, reopen the thread or retry or correct its analysis."""
     return is_maintainer(viewer) or viewer.pk == thread.author_id
+
+
+def require_say(actor: User, thread: Thread) -> None:
+    if not can_decide(actor, thread):
+        raise ForbiddenError(_("Only the asker or a maintainer can do this."))
 
 
 def can_sign_up() -> bool:

@@ -1,6 +1,7 @@
-"""Checks that every text passes on its way in. Each returns the text as it will be stored."""
+"""Checks that every text passes on its way in. Each `clean_` function returns it as it will be stored."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 from django.conf import settings
 from django.utils.translation import gettext as _
@@ -8,6 +9,7 @@ from django.utils.translation import gettext as _
 from issues.errors import RefusalError, TooLargeError
 from issues.models.threads import LABEL_LENGTH
 from issues.text.intake import storable
+from issues.text.masks import MOST_LISTED, Mask, find_masks, masked
 
 MOST_LABELS = 20
 REASON_LENGTH = 1_000
@@ -25,30 +27,38 @@ def too_large(limit: int) -> TooLargeError:
     return TooLargeError(message % {"limit": size_in_words(limit)}, "text")
 
 
-def clean_text(text: str, limit: int) -> str:
+def within(text: str, limit: int) -> str:
+    """Storable, but with its secrets still in it."""
     if len(text) > limit or len(text.encode(errors="replace")) > limit:
         raise too_large(limit)
     return storable(text)
 
 
-def clean_post(text: str) -> str:
-    return clean_text(text, settings.MAX_POST_BYTES)
+def masks_in(text: str, title: str = "") -> list[Mask]:
+    """What an author should see before posting. A title's masks are on line 0."""
+    in_title = [replace(mask, line=0) for mask in find_masks(within(title, settings.MAX_POST_BYTES))]
+    distinct = {mask.id: mask for mask in [*in_title, *find_masks(within(text, settings.MAX_POST_BYTES))]}
+    return sorted(distinct.values(), key=lambda mask: not mask.is_secret)[:MOST_LISTED]
 
 
-def clean_line(text: str, field: str, limit: int) -> str:
+def clean_post(text: str, **choices: Collection[str]) -> str:
+    return masked(within(text, settings.MAX_POST_BYTES), **choices)
+
+
+def clean_line(text: str, field: str, limit: int, **choices: Collection[str]) -> str:
     line = " ".join(storable(text).split())
     if len(line) > limit:
         message = _("This has %(length)d characters, and the limit is %(limit)d.")
         raise RefusalError(message % {"length": len(line), "limit": limit}, field)
-    return line
+    return masked(line, **choices)[:limit]
 
 
-def clean_title(title: str) -> str:
-    return clean_line(title, "title", settings.MAX_TITLE_CHARACTERS)
+def clean_title(title: str, **choices: Collection[str]) -> str:
+    return clean_line(title, "title", settings.MAX_TITLE_CHARACTERS, **choices)
 
 
 def clean_labels(labels: Iterable[str]) -> list[str]:
-    names = {clean_line(label.lower(), "labels", LABEL_LENGTH) for label in labels} - {""}
+    names = {clean_line(label, "labels", LABEL_LENGTH).lower()[:LABEL_LENGTH] for label in labels} - {""}
     if len(names) > MOST_LABELS:
         raise RefusalError(_("A thread can have at most %(limit)d labels.") % {"limit": MOST_LABELS}, "labels")
     return sorted(names)

@@ -6,6 +6,7 @@ from issues.views import ask, lists, thread
 
 urlpatterns = [
     path("ask/", ask.ask, name="ask"),
+    path("masks/", ask.masks, name="masks"),
     path("threads/", lists.thread_list, name="threads"),
     path("threads/<int:thread_id>/", thread.thread_page, name="thread"),
     path("threads/<int:thread_id>/reopen/", thread.reopen, name="reopen"),

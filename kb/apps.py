@@ -11,6 +11,8 @@ class KnowledgeBaseConfig(AppConfig):
         from kb import tasks
         from kb.matching import index
         from kb.models import IndexEntry
+        from kb.site.analyzer import analyzer
 
+        analyzer()  # A broken pack should stop start-up, not the first analysis.
         thread_changed.connect(tasks.on_thread_changed)
         pre_delete.connect(index.on_entry_deleted, IndexEntry)

@@ -3,10 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from django.db import transaction
-
-from issues.actions import changes, imports
-from issues.models import Thread
+from issues.actions import imports
 from issues.transfer.records import BadRecord, ThreadRecord
 from kb import indexing
 
@@ -27,7 +24,7 @@ def import_threads(records: Iterable[ThreadRecord | BadRecord]) -> Report:
             report.problems.append(f"Line {record.line}: {record.problem}")
             continue
         thread, is_new = imports.import_thread(record)
-        _index(thread)
+        indexing.refresh(thread)
         report.added += is_new
         report.updated += not is_new
         if record.duplicate_of:
@@ -36,10 +33,3 @@ def import_threads(records: Iterable[ThreadRecord | BadRecord]) -> Report:
         if not imports.import_duplicate(thread, master):
             report.problems.append(f"Thread {thread.external_id!r} is stored, but its master {master!r} was not found.")
     return report
-
-
-def _index(thread: Thread) -> None:
-    reading = indexing.read(thread)
-    with transaction.atomic():
-        indexing.store(reading)
-        changes.settle(thread)

@@ -1,16 +1,20 @@
 """Read a thread and store what it holds. Reading is slow and takes no lock; storing is quick and does."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from django.db import transaction
 
-from issues.actions.changes import locked
+from issues.actions import changes
 from issues.actions.threads import replace_provisional_title
 from issues.models import Post, Thread
-from kb.analysis import VERSION, Analysis, Category, Cause, analyze
+from issues.models.threads import ThreadQuerySet
+from kb.analysis import Analysis, Category, Cause
+from kb.analysis.overview import proposed_title
 from kb.analysis.results import CONFIDENT
+from kb.corrections import marked_cause
 from kb.matching import index, terms
-from kb.models import Diagnosis, Failure
+from kb.models import Correction, Diagnosis, Failure
+from kb.site.analyzer import analyzer
 
 _MOST_FAILURES = 20
 
@@ -18,8 +22,7 @@ _MOST_FAILURES = 20
 @dataclass(frozen=True)
 class Reading:
     thread: Thread
-    toolchain: str
-    environment: dict[str, str]
+    diagnosis: Diagnosis
     failures: list[tuple[Post, Cause]]
     vector: terms.Vector
     searchable: set[int]
@@ -30,52 +33,74 @@ class Reading:
 
 
 def read(thread: Thread) -> Reading:
-    posts = list(thread.posts.all())
-    analyses = {post: analyze(post.text) for post in posts}
-    failures = _distinct_failures(analyses)
-    if thread.title_is_provisional and failures and failures[0][0].is_question:
-        replace_provisional_title(thread, failures[0][1].text)
-    title = "" if thread.title_is_provisional else thread.title
-    askers = [analyses[post] for post in reversed(posts) if post.author_id == thread.author_id]
-    return Reading(
+    analyses = {post: analyzer().analyze(post.text) for post in thread.posts.all()}
+    question = next(iter(analyses))
+    correction = Correction.objects.filter(thread=thread).first() or Correction(thread=thread)
+    failures = _failures(analyses, correction)
+    causes = [cause for _post, cause in failures]
+    if thread.title_is_provisional:
+        replace_provisional_title(thread, proposed_title(question.text, causes))
+    # Other people's replies describe other machines.
+    askers = [analysis for post, analysis in reversed(analyses.items()) if post.author_id == thread.author_id]
+    environment = {key: value for found in askers for key, value in found.environment.items()} | correction.environment
+    diagnosis = Diagnosis(
         thread=thread,
+        revision=thread.revision,
+        analyzer_version=analyzer().version,
         toolchain=next((found.toolchain for found in analyses.values() if found.toolchain), ""),
-        # Other people's replies describe other machines.
-        environment={key: value for found in askers for key, value in found.environment.items()},
-        failures=failures,
-        vector=terms.matching_vector(title, posts[0].text, (cause.text for _post, cause in failures)),
-        searchable=terms.search_terms([title, *(post.text for post in posts)]),
+        category=correction.category or (causes[0].category if causes else Category.OTHER),
+        environment={key: value for key, value in environment.items() if value},
+        is_cut_off=analyses[failures[0][0] if failures else question].is_cut_off,
     )
+    vector = terms.matching_vector(thread.title, question.text, (cause.text for cause in causes))
+    return Reading(thread, diagnosis, failures, vector, terms.search_terms([thread.title, *(p.text for p in analyses)]))
 
 
 @transaction.atomic
 def store(reading: Reading) -> None:
     """Does nothing if another worker has stored a later revision."""
     thread, failures = reading.thread, reading.failures
-    locked(thread)
+    changes.locked(thread)
     if Diagnosis.objects.filter(thread=thread, revision__gt=thread.revision).exists():
         return
-    Diagnosis(
-        thread=thread,
-        revision=thread.revision,
-        analyzer_version=VERSION,
-        toolchain=reading.toolchain,
-        category=failures[0][1].category if failures else Category.OTHER,
-        environment=reading.environment,
-    ).save()
+    reading.diagnosis.save()
     thread.failures.all().delete()
     Failure.objects.bulk_create(
-        # Where the question holds no log, the first post that does stands in for it.
-        Failure(thread=thread, post=post, rank=rank, is_asked_about=post == failures[0][0], **asdict(cause))
+        # A reply stands in for the question if it holds the first log, or the line that a person marked.
+        Failure(
+            thread=thread,
+            post=post,
+            rank=rank,
+            is_asked_about=post.is_question or post == failures[0][0],
+            **asdict(cause),
+        )
         for rank, (post, cause) in enumerate(failures)
     )
     index.store(thread, reading.vector, reading.searchable)
 
 
-def _distinct_failures(analyses: dict[Post, Analysis]) -> list[tuple[Post, Cause]]:
-    first_seen: dict[str, tuple[Post, Cause]] = {}
+def refresh(thread: Thread) -> None:
+    """Analyse and index a thread on the spot. Its links are made when it is next viewed."""
+    reading = read(thread)
+    with transaction.atomic():
+        store(reading)
+        changes.settle(thread)
+
+
+def outdated_threads() -> ThreadQuerySet:
+    return Thread.objects.exclude(diagnosis__analyzer_version=analyzer().version)
+
+
+def _failures(analyses: dict[Post, Analysis], correction: Correction) -> list[tuple[Post, Cause]]:
+    leading, found = [], []
     for post, analysis in analyses.items():
-        for cause in analysis.failures:
-            if post.is_question or cause.confidence > CONFIDENT:
-                first_seen.setdefault(cause.signature, (post, cause))
-    return list(first_seen.values())[:_MOST_FAILURES]
+        causes = analysis.failures
+        if post.pk == correction.post_id and (marked := marked_cause(correction, post)):
+            leading, causes = [(post, marked)], causes[1:]
+        found += [(post, cause) for cause in causes if post.is_question or cause.confidence > CONFIDENT]
+    distinct: dict[str, tuple[Post, Cause]] = {}
+    for post, cause in leading + found:
+        if not distinct and correction.category:
+            cause = replace(cause, category=correction.category)
+        distinct.setdefault(cause.signature, (post, cause))
+    return list(distinct.values())[:_MOST_FAILURES]

@@ -48,7 +48,7 @@ def link(reading: Reading) -> None:
 
 
 def state_of(thread: Thread) -> State:
-    """Asking about an imported thread is what gets it linked."""
+    """Asking about an imported or reanalysed thread is what gets it linked."""
     if states := set(thread.changes.values_list("state", flat=True)):
         return State.FAILED if states == {Change.State.FAILED} else State.PENDING
     if Diagnosis.objects.filter(thread=thread, is_linked=True).exists():

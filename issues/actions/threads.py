@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from django.conf import settings
 from django.db import transaction
@@ -7,18 +7,26 @@ from django.utils.translation import gettext as _
 
 from issues import access, limits
 from issues.actions.changes import locked, request_work, save_with_change
-from issues.errors import ConflictError, ForbiddenError, RefusalError
+from issues.errors import ConflictError, RefusalError
 from issues.models import Event, Label, Post, Status, Thread, User
 from issues.text import summary
 
 
 def open_thread(
-    author: User, text: str, *, title: str = "", labels: Iterable[str] = (), private: bool = False
+    author: User,
+    text: str,
+    *,
+    title: str = "",
+    labels: Iterable[str] = (),
+    private: bool = False,
+    keep: Collection[str] = (),
+    hide: Collection[str] = (),
 ) -> Thread:
-    text, title, labels = limits.clean_post(text), limits.clean_title(title), limits.clean_labels(labels)
+    """`keep` and `hide` name masks: secrets to leave as typed, and personal details to replace."""
+    text, title = limits.clean_post(text, keep=keep, hide=hide), limits.clean_title(title, keep=keep, hide=hide)
+    labels = limits.clean_labels(labels)
     if not title and not text.strip():
         raise RefusalError(_("Describe the problem or paste a log."), "text")
-    title = title or _fit(summary.headline(text))
     thread = Thread(
         author=author, title=title or _fit(summary.first_line(text)), title_is_provisional=not title, private=private
     )
@@ -30,21 +38,21 @@ def open_thread(
     return thread
 
 
-def reply(author: User, thread: Thread, text: str) -> Post:
-    text = limits.clean_post(text)
+def reply(author: User, thread: Thread, text: str, *, keep: Collection[str] = (), hide: Collection[str] = ()) -> Post:
+    text = limits.clean_post(text, keep=keep, hide=hide)
     if not text.strip():
         raise RefusalError(_("Write something first."), "text")
     with transaction.atomic():
         thread = locked(thread)
         thread.reply_count += 1
         post = thread.posts.create(number=thread.reply_count, author=author, text=text)
-        _record(thread, Event.Kind.REPLIED, author, post=post)
+        record_event(thread, Event.Kind.REPLIED, author, post=post)
     return post
 
 
 @transaction.atomic
 def accept(actor: User, thread: Thread, post_id: int) -> Thread:
-    _require_say(actor, thread)
+    access.require_say(actor, thread)
     thread = locked(thread)
     post = thread.posts.defer("text").filter(pk=post_id).first()
     if post is None:
@@ -53,29 +61,29 @@ def accept(actor: User, thread: Thread, post_id: int) -> Thread:
         raise RefusalError(_("The question cannot be its own answer. Reply with the fix, then accept that."), "post")
     if (thread.status, thread.accepted_post_id) != (Status.RESOLVED, post.pk):
         thread.status, thread.accepted_post, thread.duplicate_of = Status.RESOLVED, post, None
-        _record(thread, Event.Kind.ACCEPTED, actor, post=post)
+        record_event(thread, Event.Kind.ACCEPTED, actor, post=post)
     return thread
 
 
 @transaction.atomic
 def reopen(actor: User, thread: Thread, reason: str = "") -> Thread:
-    _require_say(actor, thread)
+    access.require_say(actor, thread)
     reason = limits.clean_line(reason, "reason", limits.REASON_LENGTH)
     thread = locked(thread)
     if thread.status == Status.OPEN:
         raise ConflictError(_("This thread is already open."))
     thread.status, thread.accepted_post, thread.duplicate_of = Status.OPEN, None, None
-    _record(thread, Event.Kind.REOPENED, actor, reason=reason)
+    record_event(thread, Event.Kind.REOPENED, actor, reason=reason)
     return thread
 
 
 def retry_work(actor: User, thread: Thread) -> None:
-    _require_say(actor, thread)
+    access.require_say(actor, thread)
     request_work(thread)
 
 
 def replace_provisional_title(thread: Thread, title: str) -> None:
-    thread.title = _fit(summary.shorten(title))
+    thread.title = _fit(title) or thread.title
     Thread.objects.filter(pk=thread.pk, title_is_provisional=True).update(title=thread.title)
 
 
@@ -89,12 +97,8 @@ def _fit(title: str) -> str:
     return summary.shorten(title, settings.MAX_TITLE_CHARACTERS)
 
 
-def _require_say(actor: User, thread: Thread) -> None:
-    if not access.can_decide(actor, thread):
-        raise ForbiddenError(_("Only the asker or a maintainer can do this."))
-
-
-def _record(thread: Thread, kind: Event.Kind, actor: User, *, post: Post | None = None, reason: str = "") -> None:
+def record_event(thread: Thread, kind: Event.Kind, actor: User, *, post: Post | None = None, reason: str = "") -> None:
+    """Save a locked thread with a line in its timeline."""
     thread.events.create(kind=kind, actor=actor, post=post, reason=reason)
     thread.updated_at = timezone.now()
     save_with_change(thread)

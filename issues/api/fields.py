@@ -21,6 +21,16 @@ class TextField(serializers.Field[str, Any, str, Any]):
         return value
 
 
+class OptionalName(serializers.CharField):
+    """Stored as an empty string, and given as null."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(allow_null=True, **kwargs)
+
+    def to_representation(self, value: str) -> Any:
+        return value or None
+
+
 def flatten_errors(errors: Any) -> dict[str, list[str]]:
     """Nested validation errors as {"posts.0.text": [messages]}."""
     flat: dict[str, list[str]] = {}

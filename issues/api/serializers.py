@@ -3,8 +3,9 @@ from typing import Any
 from rest_framework import serializers
 
 from issues import access
-from issues.api.fields import TextField
+from issues.api.fields import OptionalName, TextField
 from issues.models import Event, Post, Thread
+from issues.text.masks import MOST_LISTED
 
 
 class ThreadSerializer(serializers.ModelSerializer[Thread]):
@@ -12,7 +13,7 @@ class ThreadSerializer(serializers.ModelSerializer[Thread]):
     author = serializers.CharField(source="author.name")
     assignee = serializers.CharField(source="assignee.name", allow_null=True)
     labels: serializers.Field[Any, Any, Any, Any] = serializers.StringRelatedField(many=True)
-    external_id = serializers.SerializerMethodField()
+    external_id = OptionalName()
     duplicate_of = serializers.SerializerMethodField()
     demo = serializers.BooleanField(source="is_demo")
 
@@ -42,9 +43,6 @@ class ThreadSerializer(serializers.ModelSerializer[Thread]):
     def get_url(self, thread: Thread) -> str:
         return str(self.context["request"].build_absolute_uri(thread.get_absolute_url()))
 
-    def get_external_id(self, thread: Thread) -> str | None:
-        return thread.external_id or None
-
     def get_duplicate_of(self, thread: Thread) -> int | None:
         master = access.visible_master(self.context["request"].user, thread)
         return master.pk if master else None
@@ -68,14 +66,35 @@ class EventSerializer(serializers.ModelSerializer[Event]):
         read_only_fields = fields
 
 
-class NewThreadSerializer(serializers.Serializer[Any]):
+class MaskSerializer(serializers.Serializer[Any]):
+    id = serializers.CharField()
+    kind = serializers.CharField()
+    secret = serializers.BooleanField(source="is_secret")
+    line = serializers.IntegerField()
+    preview = serializers.CharField()
+
+
+class MasksSerializer(serializers.Serializer[Any]):
+    results = MaskSerializer(many=True)
+    next = serializers.URLField(allow_null=True)
+
+
+class DraftSerializer(serializers.Serializer[Any]):
     text = TextField(default="")
     title = TextField(default="")
+
+
+class MaskChoicesSerializer(serializers.Serializer[Any]):
+    keep = serializers.ListField(child=TextField(), default=list, max_length=MOST_LISTED)
+    hide = serializers.ListField(child=TextField(), default=list, max_length=MOST_LISTED)
+
+
+class NewThreadSerializer(DraftSerializer, MaskChoicesSerializer):
     labels = serializers.ListField(child=TextField(), default=list)
     private = serializers.BooleanField(default=False)
 
 
-class NewPostSerializer(serializers.Serializer[Any]):
+class NewPostSerializer(MaskChoicesSerializer):
     text = TextField()
 
 

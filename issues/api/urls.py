@@ -3,6 +3,7 @@ from django.urls import path
 from issues.api import views
 
 urlpatterns = [
+    path("masks/", views.MaskList.as_view()),
     path("threads/", views.ThreadList.as_view()),
     path("threads/<int:thread_id>/", views.ThreadDetail.as_view()),
     path("threads/<int:thread_id>/posts/", views.PostList.as_view()),

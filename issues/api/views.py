@@ -1,14 +1,16 @@
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework.mixins import ListModelMixin
+from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from issues import access
+from issues import access, limits
 from issues.actions import threads
 from issues.api import serializers
 from issues.api.base import Endpoint
 from issues.api.pagination import OldestFirst
+from issues.api.parsers import RawTextParser, ShallowJSONParser
 from issues.filters import ThreadFilter
 from issues.models import Event, Post, Thread
 
@@ -28,6 +30,17 @@ class ThreadList(ListModelMixin, Endpoint):
     def post(self, request: Request) -> Response:
         """Open a thread. Without a title, one is taken from the text."""
         return self.respond(threads.open_thread(self.user, **self.validated(serializers.NewThreadSerializer)), 201)
+
+
+class MaskList(Endpoint):
+    serializer_class = serializers.MasksSerializer
+    permission_classes = [AllowAny]
+    parser_classes = [ShallowJSONParser, RawTextParser]
+
+    @extend_schema(request={"application/json": serializers.DraftSerializer, "text/plain": bytes})
+    def post(self, request: Request) -> Response:
+        """List the secrets that posting a text would mask, and the details it could hide. Nothing is stored."""
+        return self.respond({"results": limits.masks_in(**self.validated(serializers.DraftSerializer))})
 
 
 class ThreadDetail(Endpoint):

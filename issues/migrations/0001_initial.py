@@ -167,6 +167,7 @@ class Migration(migrations.Migration):
                             ("replied", "Replied"),
                             ("accepted", "Accepted"),
                             ("reopened", "Reopened"),
+                            ("corrected", "Corrected"),
                             ("imported", "Imported"),
                         ],
                         max_length=20,

@@ -42,7 +42,7 @@ class ThreadQuerySet(models.QuerySet["Thread"]):
 
 class Thread(models.Model):
     title = models.TextField()
-    # The author gave no title and the text offered none, so a better one may replace this.
+    # The author gave no title, so a better one may replace this.
     title_is_provisional = models.BooleanField(default=False)
     author = models.ForeignKey(User, models.PROTECT, related_name="threads")
     status = models.CharField(max_length=20, choices=Status, default=Status.OPEN)
@@ -118,6 +118,7 @@ class Event(models.Model):
         REPLIED = "replied"
         ACCEPTED = "accepted"
         REOPENED = "reopened"
+        CORRECTED = "corrected"
         IMPORTED = "imported"
 
     DECISIONS = (Kind.ACCEPTED, Kind.REOPENED)

@@ -39,5 +39,19 @@ def ago(time: datetime) -> str:
 
 
 @register.filter
+def mask_name(kind: str) -> str:
+    return {
+        "token": _("Token"),
+        "key": _("Key"),
+        "password": _("Password"),
+        "private-key": _("Private key"),
+        "address": _("Network address"),
+        "email": _("E-mail address"),
+        "user": _("Home folder"),
+        "share-code": _("Share code"),
+    }[kind]
+
+
+@register.filter
 def is_post(entry: Model) -> bool:
     return isinstance(entry, Post)

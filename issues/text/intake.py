@@ -12,6 +12,7 @@ _BYTE_ORDER_MARKS = [
     ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
     ((codecs.BOM_UTF8,), "utf-8-sig"),
 ]
+_BINARY_MARKS = (b"\x1f\x8b", b"PK\x03\x04", b"\x7fELF", b"\x89PNG", b"\xff\xd8\xff", b"%PDF-", b"\x93NUMPY")
 _SAMPLE_BYTES = 65_536
 # NUL is not among them: a log that was being written during a crash is often padded with it.
 _BINARY_BYTES = re.compile(rb"[\x01-\x06\x0e-\x1a\x1c-\x1f]")
@@ -38,7 +39,7 @@ def decode(data: bytes) -> str:
     if encoding := _wide_or_marked_encoding(data):
         return data.decode(encoding, errors="replace")
     sample = data[:_SAMPLE_BYTES]
-    if len(_BINARY_BYTES.findall(sample)) > max(2, len(sample) // 50):
+    if data.startswith(_BINARY_MARKS) or len(_BINARY_BYTES.findall(sample)) > max(2, len(sample) // 50):
         raise NotTextError
     return _decode_narrow(data)
 

@@ -2,8 +2,12 @@
 
 import re
 
-_ESCAPES = re.compile(r"\x1b(?:\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\([A-Z])")
+_ESCAPES = re.compile(r"\x1b(?:\[[0-9;?]{0,40}[@-~]|\][^\x07\x1b\n]{0,500}(?:\x07|\x1b\\)|\([A-Z])")
+# Colours as pagers, syslog and web forms spell them once the escape character is lost.
+_SPELLED_COLOURS = re.compile(r"(?:\^\[|\\e|\\033|\\x1b|#033|\ufffd|␛)\[[0-9;]{0,40}[mK]")
+_SPELLED_RESETS = ("[0m", "[m", "[39m")
 
 
 def without_escapes(text: str) -> str:
-    return _ESCAPES.sub("", text)
+    text = _ESCAPES.sub("", text)
+    return _SPELLED_COLOURS.sub("", text) if any(reset in text for reset in _SPELLED_RESETS) else text

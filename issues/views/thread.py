@@ -11,7 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from issues import access
 from issues.actions import threads
-from issues.forms import PasteForm
+from issues.forms import PostForm
 from issues.models import Event, Post, User
 from issues.throttling import count_request
 
@@ -19,16 +19,16 @@ from issues.throttling import count_request
 @require_http_methods(["GET", "HEAD", "POST"])
 def thread_page(request: HttpRequest, thread_id: int) -> HttpResponse:
     thread = access.visible_thread(request.user, thread_id)
-    form = PasteForm(request.POST if request.method == "POST" else None)
+    form = PostForm(request.POST if request.method == "POST" else None)
     draft = f"reply-{thread.pk}"
-    if form.is_valid() and isinstance(request.user, User):
+    if form.is_ready() and isinstance(request.user, User):
         with form.showing_refusals():
             count_request(request)
-            post = threads.reply(request.user, thread, form.cleaned_data["text"])
+            post = threads.reply(request.user, thread, **form.cleaned_data)
             messages.success(request, _("Your reply is posted."), extra_tags=draft)
             return redirect(post)
     posts = list(thread.posts.select_related("author"))
-    decisions = list(thread.events.filter(kind__in=Event.DECISIONS).select_related("actor"))
+    decisions = list(thread.events.filter(kind__in=[*Event.DECISIONS, Event.Kind.CORRECTED]).select_related("actor"))
     context = {
         "thread": thread,
         "timeline": _timeline(posts, decisions),

@@ -1,13 +1,17 @@
 from kb.analysis.grammar import Grammar
 from kb.analysis.results import ENVIRONMENT_KEYS
 
-_LONGEST_VALUE = 80
+LONGEST_VALUE = 80
 
 
 def environment_of(text: bytes, grammar: Grammar) -> dict[str, str]:
-    """Packs list their surest banners first, so the first one found stands."""
+    """Packs list their surest banners first. A later one wins only by saying the same more exactly."""
     found: dict[str, str] = {}
-    for key, banner, wording in grammar.banners:
-        if key not in found and (match := banner.search(text)):
-            found[key] = wording.format(*(group.decode() for group in match.groups(b""))).strip()[:_LONGEST_VALUE]
+    for key, banner, wording in grammar.banners.labels(text):
+        value = wording
+        for group in banner.search(text).groups(b""):
+            value = value.replace("{}", group.decode(errors="ignore"), 1)
+        value = " ".join(value.split())[:LONGEST_VALUE]
+        if value and (key not in found or value.lower().startswith(found[key].lower() + ".")):
+            found[key] = value
     return {key: found[key] for key in ENVIRONMENT_KEYS if key in found}

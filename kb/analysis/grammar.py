@@ -1,41 +1,44 @@
 """The packs that apply to a text, compiled into one grammar."""
 
-from collections import Counter
-from functools import cache
+from collections.abc import Iterator
 
-from kb.analysis.pack import GENERAL, Pack, packs
-from kb.analysis.patterns import PatternSet, any_of, regex
+from issues.text.patterns import PatternSet, any_of, regex
+from kb.analysis.cues import LEVEL_CUES, MESSAGE_CUES, Cue
+from kb.analysis.pack import GENERAL, Pack
 
 
 class Grammar:
-    def __init__(self, chosen: list[Pack]) -> None:
-        self.prefix = regex(rf"\s*(?:{any_of(p for pack in chosen for p in pack.prefixes)}\s*)*")
-        self.suffix = regex(rf"(?:\s*{any_of(p for pack in chosen for p in pack.suffixes)})+$")
-        self.record_start = regex(rf"\s({any_of(p for pack in chosen for p in pack.record_starts)})")
-        self.code = regex(any_of(p for pack in chosen for p in pack.codes))
-        self.wrapper_code = regex(any_of(p for pack in chosen for p in pack.wrapper_codes))
-        self.cues = PatternSet((cue, p) for pack in chosen for cue, found in pack.cues.items() for p in found)
-        self.categories = PatternSet(
-            (category, p) for pack in chosen for category, found in pack.categories.items() for p in found
-        )
-        self.banners = [
-            (key, regex(pattern.encode()), wording)
-            for pack in chosen
+    def __init__(self, packs: list[Pack]) -> None:
+        def either(key: str) -> str:
+            return any_of(pattern for pack in packs for pattern in getattr(pack, key))
+
+        def labelled(key: str) -> Iterator[tuple[str, str]]:
+            for pack in packs:
+                for label, patterns in getattr(pack, key).items():
+                    yield from ((label, pattern) for pattern in patterns)
+
+        self.knows_toolchain = any(pack.name != GENERAL for pack in packs)
+        self.prefix = regex(rf"(?:[ \t]*{either('prefixes')})+ ?")
+        self.suffix = regex(rf"(?:\s*{either('suffixes')})+\s*$")
+        self.record_break = regex(rf"{either('suffixes')}()|(?:\s|[^\x00-\x7f])(){either('record_starts')}")
+        self.code = regex(_whole_word(f"{either('wrapper_codes')}|{either('specific_codes')}"))
+        self.operator = regex(either("operators"))
+        codes = [
+            (Cue.WRAPPER_CODE, _whole_word(either("wrapper_codes"))),
+            (Cue.SPECIFIC_CODE, _whole_word(either("specific_codes"))),
+        ]
+        self.prefix_cues = PatternSet([*codes, *((LEVEL_CUES[name], pattern) for name, pattern in labelled("levels"))])
+        self.cues = PatternSet([*codes, *((MESSAGE_CUES[name], pattern) for name, pattern in labelled("cues"))])
+        self.categories = PatternSet(labelled("categories"))
+        self.stages = PatternSet(labelled("stages"))
+        self.banners = PatternSet(
+            ((key, regex(pattern), wording), pattern)
+            for pack in packs
             for key, banners in pack.environment.items()
             for pattern, wording in banners
-        ]
+        )
 
 
-def toolchains_in(text: bytes) -> tuple[str, ...]:
-    """The toolchains whose marks the text bears, best attested first."""
-    return tuple(name for name, _count in Counter(_marks().labels(text)).most_common())
-
-
-@cache
-def grammar_for(toolchains: tuple[str, ...]) -> Grammar:
-    return Grammar([packs()[name] for name in (*toolchains, GENERAL)])
-
-
-@cache
-def _marks() -> PatternSet[str]:
-    return PatternSet((pack.name, pattern) for pack in packs().values() for pattern in pack.detect)
+def _whole_word(pattern: str) -> str:
+    """Not after a dot either, where six digits are a fraction of a second."""
+    return rf"(?:^|[^\w.])({pattern})\b"

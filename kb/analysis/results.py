@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TypedDict
 
 CONFIDENT = 0.5
 ENVIRONMENT_KEYS = ("chip", "toolkit", "driver", "framework", "python", "os")
@@ -22,23 +23,36 @@ class Category(StrEnum):
     OTHER = "other"
 
 
+class Quote(TypedDict):
+    line: int
+    text: str
+
+
 @dataclass(frozen=True)
 class Cause:
     line: int  # From 1, in the text as sent.
     column: int  # From 1, in characters.
     text: str
+    context: list[Quote]  # The lines around it.
+    wrappers: list[Quote]  # Lines that report the same failure from further out.
     codes: list[str]
+    operator: str
     category: str
     confidence: float
+    repeats: int
     signature: str  # Equal for two runs of one failure.
     is_vague: bool  # The line says that something failed, but not what.
+    is_marked: bool = False  # By a person.
 
 
 @dataclass(frozen=True)
 class Analysis:
+    version: str
     toolchain: str | None
     environment: dict[str, str]
     causes: list[Cause]
+    title: str
+    is_cut_off: bool
 
     @property
     def category(self) -> str:

@@ -3,27 +3,46 @@
 import hashlib
 import re
 import unicodedata
+from collections.abc import Set
 
+_MASKS = re.compile(r"<(?:hidden|redacted)-[a-z-]+>")
 _VOLATILE = re.compile(
     r"""
-      \w+://\S+
-    | (?<![\w.~/-]) (?:[a-z]:)? [\w.~-]* (?:[/\\][\w.~+@-]*)* [/\\]     # folders, but not the file's name
-    | 0x[0-9a-f]+ | (?<![a-z0-9]) (?=[a-f]*\d) [0-9a-f]{8,} (?![a-z0-9])
+      \b\w{2,8}://\S+
+    | (?<![\w.~/\\+@-]) (?:[a-z]:)? (?:[\w.~+@-]*[/\\])+                # folders, but not the file's name
+    | \b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}
+    | 0x[0-9a-f]+ | (?<![a-z0-9]) (?=[a-f]*\d) [0-9a-f]{7,} (?![a-z0-9])
+    | \btmp\w{4,} | (?<=\d)\ ?(?:[kmgt]i?b|bytes|[mun]?s)\b
+    """,
+    re.VERBOSE | re.ASCII,
+)
+# Numbers come and go, except error codes and the widths of types.
+_WORDS = re.compile(
+    r"""
+      (?<=\bcode\ )-?\d+ | (?<=\bcode\ is\ )-?\d+ | (?<=\berrno\ )\d+ | (?<=\berrno:\ )\d+ | (?<=\bstatus\ )\d+
+    | \b[a-z]{1,3}\d{4,5}\b | \b(?:u?int|b?float|[bf][fp]?|[iu]|utf)(?:8|16|32|64)\b
+    | [^\W\d_\u3400-\u9fff]+ | [\u3400-\u9fff]
     """,
     re.VERBOSE,
 )
-_WORDS = re.compile(r"[a-z][a-z0-9]*|[\u4e00-\u9fff]")
+_FEWEST_TO_CONTAIN = 5
 
 
 def stable_words(message: str) -> list[str]:
-    return _WORDS.findall(_VOLATILE.sub(" ", unicodedata.normalize("NFKC", message).lower()))
+    return _WORDS.findall(_VOLATILE.sub(" ", _MASKS.sub("0", unicodedata.normalize("NFKC", message).lower())))
 
 
 def signature_of(message: str) -> str:
-    return hashlib.sha256(" ".join(stable_words(message)).encode()).hexdigest()[:16]
+    return hashlib.sha256((" ".join(stable_words(message)) or message).encode()).hexdigest()[:16]
 
 
 def likeness(one: str, other: str) -> float:
     """The share of two messages' stable words that they have in common."""
     first, second = set(stable_words(one)), set(stable_words(other))
     return len(first & second) / len(first | second) if first and second else 0.0
+
+
+def is_repeat(one: Set[str], other: Set[str]) -> bool:
+    """Whether one message says what the other does, perhaps quoted inside a longer one."""
+    shorter, longer = sorted((one, other), key=len)
+    return shorter == longer or (len(shorter) >= _FEWEST_TO_CONTAIN and shorter <= longer)

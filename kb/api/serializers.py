@@ -3,29 +3,77 @@ from typing import Any
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from issues.api.fields import TextField
-from issues.api.serializers import PostSerializer, ThreadSerializer
+from issues.api.fields import OptionalName, TextField
+from issues.api.serializers import DraftSerializer, PostSerializer, ThreadSerializer
 from kb.analysis import Category
 from kb.linking import State
 from kb.matching.search import LAST_PAGE, LONGEST_QUERY
 from kb.models import Verdict
 
 _LARGEST_ID = 2**63 - 1
+_CATEGORIES = [category.value for category in Category]
 
 
-class CauseSerializer(serializers.Serializer[Any]):
+class QuoteSerializer(serializers.Serializer[Any]):
     line = serializers.IntegerField()
-    column = serializers.IntegerField()
     text = serializers.CharField()
+
+
+class CauseSerializer(QuoteSerializer):
+    column = serializers.IntegerField()
     codes = serializers.ListField(child=serializers.CharField())
     confidence = serializers.FloatField()
+    category = serializers.ChoiceField(_CATEGORIES)
+    operator = OptionalName()
+    repeats = serializers.IntegerField()
+    signature = serializers.CharField()
+    wrappers = QuoteSerializer(many=True)
+
+    def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
+        # Declared in the class, it would hide the serializer's own `context`.
+        return super().get_fields() | {"context": QuoteSerializer(many=True)}
 
 
 class AnalysisSerializer(serializers.Serializer[Any]):
-    toolchain = serializers.CharField(allow_null=True)
-    category = serializers.ChoiceField([category.value for category in Category])
+    version = serializers.CharField()
+    title = serializers.CharField()
+    toolchain = OptionalName()
+    category = serializers.ChoiceField(_CATEGORIES)
     environment = serializers.DictField(child=serializers.CharField())
+    cut_off = serializers.BooleanField(source="is_cut_off")
     causes = CauseSerializer(many=True)
+
+
+class FailureSerializer(CauseSerializer):
+    post = serializers.IntegerField(source="post_id")
+    marked = serializers.BooleanField(source="is_marked")
+
+
+class DiagnosisSerializer(AnalysisSerializer):
+    version = serializers.CharField(source="analyzer_version")
+    title = serializers.CharField(source="thread.title")
+    causes = FailureSerializer(source="thread.failures", many=True)
+
+
+class ThreadAnalysisSerializer(serializers.Serializer[Any]):
+    state = serializers.ChoiceField(State.values)
+    analysis = DiagnosisSerializer(allow_null=True)
+
+
+class PlaceSerializer(serializers.Serializer[Any]):
+    post = serializers.IntegerField()
+    line = serializers.IntegerField()
+
+
+class CorrectionSerializer(serializers.Serializer[Any]):
+    cause = PlaceSerializer(required=False, allow_null=True)
+    category = serializers.ChoiceField(_CATEGORIES, required=False, allow_null=True)
+    environment = serializers.DictField(child=TextField(allow_null=True), required=False)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if not attrs:
+            raise serializers.ValidationError(_("Send a cause, a category or an environment."))
+        return attrs
 
 
 class ReasonSerializer(serializers.Serializer[Any]):
@@ -63,10 +111,7 @@ class HitsSerializer(serializers.Serializer[Any]):
     next = serializers.URLField(allow_null=True)
 
 
-class ReportSerializer(serializers.Serializer[Any]):
-    text = TextField(default="")
-    title = TextField(default="")
-
+class ReportSerializer(DraftSerializer):
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if not attrs["text"].strip() and not attrs["title"].strip():
             raise serializers.ValidationError({"text": _("Send a text or a title.")})

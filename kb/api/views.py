@@ -10,12 +10,14 @@ from issues import access, limits
 from issues.actions.threads import retry_work
 from issues.api.base import Endpoint
 from issues.api.parsers import RawTextParser, ShallowJSONParser
-from issues.models import Status
-from kb.analysis import analyze
+from issues.models import Status, Thread
 from kb.api import serializers
-from kb.linking import links_for
+from kb.corrections import correct
+from kb.linking import links_for, state_of
 from kb.matching.matcher import match_text
 from kb.matching.search import search
+from kb.models import Diagnosis
+from kb.site.analyzer import analyzer
 
 
 class ReportEndpoint(Endpoint):
@@ -29,7 +31,7 @@ class ReportEndpoint(Endpoint):
 
     def report(self, serializer_class: type[serializers.ReportSerializer]) -> dict[str, Any]:
         fields = self.validated(serializer_class)
-        text = limits.clean_text(fields["text"], self.text_limit())
+        text = limits.within(fields["text"], self.text_limit())
         return fields | {"text": text, "title": limits.clean_title(fields["title"])}
 
 
@@ -39,7 +41,7 @@ class Analyze(ReportEndpoint):
     @extend_schema(request={"application/json": serializers.ReportSerializer, "text/plain": bytes})
     def post(self, request: Request) -> Response:
         """Find the causes, category and environment of a text."""
-        return self.respond(analyze(self.report(serializers.ReportSerializer)["text"]))
+        return self.respond(analyzer().analyze(self.report(serializers.ReportSerializer)["text"], mask=True))
 
 
 class MatchText(ReportEndpoint):
@@ -56,6 +58,25 @@ class MatchText(ReportEndpoint):
             among = among.filter(created_at__lt=query["before"])
         analysis, matches = match_text(query["title"], query["text"], among, query["limit"])
         return self.respond({"analysis": analysis, "matches": matches})
+
+
+class ThreadAnalysis(Endpoint):
+    serializer_class = serializers.ThreadAnalysisSerializer
+
+    def get(self, request: Request, thread_id: int) -> Response:
+        """Read what the worker found in a thread, with people's corrections applied."""
+        return self.describe(self.thread())
+
+    @extend_schema(request=serializers.CorrectionSerializer, responses={202: serializer_class})
+    def patch(self, request: Request, thread_id: int) -> Response:
+        """Mark the cause, or correct the category or environment. Null undoes a correction. The thread is relinked."""
+        thread = self.thread()
+        correct(self.user, thread, **self.validated(serializers.CorrectionSerializer))
+        return self.describe(thread, 202)
+
+    def describe(self, thread: Thread, status: int = 200) -> Response:
+        state = state_of(thread)
+        return self.respond({"state": state, "analysis": Diagnosis.objects.filter(thread=thread).first()}, status)
 
 
 class LinkList(Endpoint):

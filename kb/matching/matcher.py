@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from issues.models import Post, Thread
 from issues.models.threads import ThreadQuerySet
-from kb.analysis import Analysis, Cause, analyze
+from kb.analysis import Analysis, Cause
 from kb.matching import index, terms
 from kb.matching.reasons import ALSO_SEEN, Reason
 from kb.matching.verdicts import judge
 from kb.models import Failure, Verdict
+from kb.site.analyzer import analyzer
 
 _MOST_BY_SIGNATURE = 100
 
@@ -29,7 +30,7 @@ class Match:
 
 
 def match_text(title: str, text: str, among: ThreadQuerySet, limit: int) -> tuple[Analysis, list[Match]]:
-    analysis = analyze(text)
+    analysis = analyzer().analyze(text, mask=True)
     vector = terms.matching_vector(title, text, (cause.text for cause in analysis.failures))
     return analysis, best_matches(vector, analysis.failures, among, limit)
 

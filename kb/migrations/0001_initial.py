@@ -24,10 +24,11 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("revision", models.PositiveIntegerField()),
-                ("analyzer_version", models.PositiveSmallIntegerField()),
+                ("analyzer_version", models.CharField(max_length=20)),
                 ("toolchain", models.CharField(blank=True, max_length=50)),
                 ("category", models.CharField(max_length=20)),
                 ("environment", models.JSONField(default=dict)),
+                ("is_cut_off", models.BooleanField(default=False)),
                 ("is_linked", models.BooleanField(default=False)),
             ],
         ),
@@ -57,6 +58,31 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Correction",
+            fields=[
+                (
+                    "thread",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="issues.thread",
+                    ),
+                ),
+                ("line", models.PositiveIntegerField(null=True)),
+                ("line_text", models.TextField(blank=True)),
+                ("category", models.CharField(blank=True, max_length=20)),
+                ("environment", models.JSONField(default=dict)),
+                (
+                    "post",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="issues.post"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Failure",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -65,11 +91,16 @@ class Migration(migrations.Migration):
                 ("line", models.PositiveIntegerField()),
                 ("column", models.PositiveIntegerField()),
                 ("text", models.TextField()),
+                ("context", models.JSONField(default=list)),
+                ("wrappers", models.JSONField(default=list)),
                 ("codes", models.JSONField(default=list)),
+                ("operator", models.CharField(blank=True, max_length=80)),
                 ("category", models.CharField(max_length=20)),
                 ("confidence", models.FloatField()),
+                ("repeats", models.PositiveIntegerField()),
                 ("signature", models.CharField(db_index=True, max_length=16)),
                 ("is_vague", models.BooleanField()),
+                ("is_marked", models.BooleanField()),
                 (
                     "post",
                     models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="issues.post"),

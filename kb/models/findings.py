@@ -9,11 +9,12 @@ class Diagnosis(models.Model):
 
     thread = models.OneToOneField(Thread, models.CASCADE, primary_key=True, related_name="diagnosis")
     revision = models.PositiveIntegerField()  # The thread's, when it was read.
-    analyzer_version = models.PositiveSmallIntegerField()
+    analyzer_version = models.CharField(max_length=20)
     toolchain = models.CharField(max_length=50, blank=True)
     category = models.CharField(max_length=20)
     environment = models.JSONField(default=dict)
-    is_linked = models.BooleanField(default=False)  # Imported threads are linked when first viewed.
+    is_cut_off = models.BooleanField(default=False)
+    is_linked = models.BooleanField(default=False)  # Imported and reanalysed threads are linked when next viewed.
 
     def __str__(self) -> str:
         return f"diagnosis of thread {self.thread_id}"
@@ -29,11 +30,16 @@ class Failure(models.Model):
     line = models.PositiveIntegerField()
     column = models.PositiveIntegerField()
     text = models.TextField()
+    context = models.JSONField(default=list)
+    wrappers = models.JSONField(default=list)
     codes = models.JSONField(default=list)
+    operator = models.CharField(max_length=80, blank=True)
     category = models.CharField(max_length=20)
     confidence = models.FloatField()
+    repeats = models.PositiveIntegerField()
     signature = models.CharField(max_length=16, db_index=True)
     is_vague = models.BooleanField()
+    is_marked = models.BooleanField()
 
     class Meta:
         ordering = ["rank"]

@@ -4,7 +4,7 @@ import os
 import sys
 from importlib.metadata import version
 
-from django.conf import settings
+import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
@@ -14,6 +14,8 @@ Usage: dejalog COMMAND [options]
   serve            Run the site: web server, worker and sweeper
   create_token     Print a new API token for a user
   import_threads   Load threads from a JSON Lines file
+  reanalyze        Bring stored threads up to date with the analyser and its packs
+  check_packs      Run the toolchain packs' examples
   remove_demo      Delete the demo threads
   setup            Migrate the database and print the first admin's link
   changepassword   Set a user's password
@@ -31,7 +33,7 @@ def main() -> None:
     # Not setdefault: a shell set up for another Django project would point us at that one.
     os.environ["DJANGO_SETTINGS_MODULE"] = "kb.site.settings"
     try:
-        settings.INSTALLED_APPS  # noqa: B018 - Django would hide a wrong setting behind "Unknown command".
+        django.setup()  # Left to Django, a wrong setting would hide behind "Unknown command".
     except ImproperlyConfigured as error:
         sys.exit(f"dejalog: {error}")
     execute_from_command_line()

@@ -39,36 +39,43 @@ def url(name: str, *schemes: str) -> str:
     return value
 
 
+def folder(name: str) -> Path | None:
+    path = Path(text(name)).expanduser().absolute() if text(name) else None
+    if path and not path.is_dir():
+        raise ImproperlyConfigured(f"{name} must be a folder, and {path} is not one.")
+    return path
+
+
 def data_folder() -> Path:
-    folder = Path(text("DEJALOG_DATA_DIR") or user_data_path("dejalog", appauthor=False)).expanduser().absolute()
+    data_dir = Path(text("DEJALOG_DATA_DIR") or user_data_path("dejalog", appauthor=False)).expanduser().absolute()
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
-        raise ImproperlyConfigured(f"Cannot create {folder}: {error.strerror}. Set DEJALOG_DATA_DIR.") from None
-    if not os.access(folder, os.W_OK):
-        raise ImproperlyConfigured(f"Cannot write to {folder}. Set DEJALOG_DATA_DIR.")
-    return folder
+        raise ImproperlyConfigured(f"Cannot create {data_dir}: {error.strerror}. Set DEJALOG_DATA_DIR.") from None
+    if not os.access(data_dir, os.W_OK):
+        raise ImproperlyConfigured(f"Cannot write to {data_dir}. Set DEJALOG_DATA_DIR.")
+    return data_dir
 
 
-def secret_key(folder: Path) -> str:
+def secret_key(data_dir: Path) -> str:
     if given := text("DEJALOG_SECRET_KEY"):
         return given
-    path = folder / "secret-key"
-    with FileLock(folder / "secret-key.lock"):
+    path = data_dir / "secret-key"
+    with FileLock(data_dir / "secret-key.lock"):
         path.touch(mode=0o600)
         if not path.read_text():
             path.write_text(secrets.token_urlsafe(50))
         return path.read_text()
 
 
-def database(folder: Path) -> dict[str, Any]:
+def database(data_dir: Path) -> dict[str, Any]:
     if address := url("DATABASE_URL", "postgres", "postgresql"):
         config: dict[str, Any] = environ.Env.db_url_config(address)
         defaults = {"pool": {"min_size": 1, "max_size": 10, "timeout": 10}, "options": "-c statement_timeout=30s"}
         return config | {"OPTIONS": defaults | config.get("OPTIONS", {}), "CONN_HEALTH_CHECKS": True}
     return {
         "ENGINE": "django.db.backends.sqlite3",
-        "NAME": folder / "dejalog.sqlite3",
+        "NAME": data_dir / "dejalog.sqlite3",
         "CONN_MAX_AGE": None,
         # A deferred transaction that turns into a writer fails at once instead of waiting its turn.
         "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"},

@@ -18,6 +18,7 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 # Dejalog
 
 DATA_DIR = env.data_folder()
+PACKS_DIR = env.folder("DEJALOG_PACKS_DIR") or DATA_DIR / "packs"
 SITE_URL = env.url("DEJALOG_URL", "http", "https").rstrip("/")
 PROXIES = env.number("DEJALOG_PROXIES", 0)
 OPEN_SIGNUP = env.switch("DEJALOG_SIGNUP", "on")

@@ -3,12 +3,13 @@ from drf_spectacular.views import SpectacularJSONAPIView
 
 from issues.api.errors import no_such_route
 from kb.api import views as api
-from kb.views import analysis, health, home, search
+from kb.views import analysis, corrections, health, home, search
 
 api_routes: list[URLPattern | URLResolver] = [
     path("", include("issues.api.urls")),
     path("threads/<int:thread_id>/links/", api.LinkList.as_view()),
     path("threads/<int:thread_id>/retry/", api.Retry.as_view()),
+    path("threads/<int:thread_id>/analysis/", api.ThreadAnalysis.as_view()),
     path("analyze/", api.Analyze.as_view()),
     path("match/", api.MatchText.as_view()),
     path("search/", api.Search.as_view()),
@@ -22,6 +23,8 @@ urlpatterns = [
     path("similar/", home.similar_cases, name="similar"),
     path("threads/<int:thread_id>/wait/", analysis.wait, name="wait"),
     path("threads/<int:thread_id>/retry/", analysis.retry, name="retry"),
+    path("threads/<int:thread_id>/correct/", corrections.correct_page, name="correct"),
+    path("threads/<int:thread_id>/mark/", corrections.mark, name="mark"),
     path("healthz", health.healthz),
     path("api/v1/", include(api_routes)),
     path("", include("issues.urls")),

@@ -48,7 +48,7 @@ def _look_up(request: HttpRequest, form: PasteForm) -> dict[str, Any]:
     if form.is_valid():
         with form.showing_refusals():
             count_request(request)
-            text = limits.clean_text(form.cleaned_data["text"], access.analysis_limit(request.user))
+            text = limits.within(form.cleaned_data["text"], access.analysis_limit(request.user))
             if not text.strip():
                 raise RefusalError(_("Paste a log or type a few words."), "text")
             threads = access.visible_threads(request.user)

@@ -18,5 +18,9 @@ for (const field of document.querySelectorAll("[data-draft]")) {
   field.value ||= sessionStorage.getItem(draftKey(field.dataset.draft)) ?? "";
   saveDraft(field);
   field.addEventListener("input", () => saveDraft(field));
+  if (field.value !== field.defaultValue) {
+    // Once htmx is listening, so that a restored draft gets its masks listed too.
+    addEventListener("load", () => field.dispatchEvent(new Event("input")));
+  }
 }
 document.querySelector("[data-forgets-drafts]")?.addEventListener("submit", () => sessionStorage.clear());

@@ -31,7 +31,7 @@ def test_pending_failed_and_no_match_are_told_apart(asker, worker):
 
     thread = asker.ask(logs.DISK_FULL)
     assert shown() == ("pending", ["Reading the log"])
-    with patch("kb.indexing.analyze", side_effect=ValueError):
+    with patch("kb.analysis.Analyzer.analyze", side_effect=ValueError):
         worker.run()
     sweep_later()
     assert shown() == ("failed", ["analysis failed"])
@@ -72,7 +72,7 @@ def test_a_post_that_kills_its_worker_is_given_up_on(asker, worker):
     thread = asker.ask(logs.DISK_FULL)
     for _ in range(changes.MOST_ATTEMPTS):
         assert asker.links(thread)["state"] == "pending"
-        with patch("kb.indexing.analyze", side_effect=SystemExit), pytest.raises(SystemExit):
+        with patch("kb.analysis.Analyzer.analyze", side_effect=SystemExit), pytest.raises(SystemExit):
             worker.run()
         sweep_later()
     assert asker.links(thread)["state"] == "failed"

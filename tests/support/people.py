@@ -20,6 +20,9 @@ class Person:
     def post(self, path, status=200, /, **body):
         return _body(self.api.post(f"/api/v1/{path}", body, content_type="application/json"), status)
 
+    def patch(self, path, status=200, /, **body):
+        return _body(self.api.patch(f"/api/v1/{path}", body, content_type="application/json"), status)
+
     def post_raw(self, path, data, status=200, content_type="text/plain"):
         return _body(self.api.generic("POST", f"/api/v1/{path}", data, content_type), status)
 

@@ -48,7 +48,7 @@ def test_a_private_thread_is_seen_by_its_author_and_maintainers_alone(visitor, a
     worker.run()
     own = f"threads/{secret['id']}/"
     for person, sees in [(asker, True), (maintainer, True), (helper, False), (visitor, False)]:
-        for part in ("", "posts/", "events/", "links/"):
+        for part in ("", "posts/", "events/", "links/", "analysis/"):
             person.get(own + part, 200 if sees else 404)
         for part in ("", f"posts/{secret['accepted_post']}/raw/"):
             person.page(f"/{own}{part}", 200 if sees else 404)
@@ -61,6 +61,8 @@ def test_a_private_thread_is_seen_by_its_author_and_maintainers_alone(visitor, a
             assert ("classified" in person.page(page)) is sees
         for page in ("/", "/similar/"):
             assert ("classified fix" in person.browser.post(page, {"text": logs.missing_module()}).text) is sees
+    helper.patch(f"{own}analysis/", 404, category="input")
+    assert [helper.browser.post(f"/{own}{verb}/").status_code for verb in ("correct", "mark")] == [404, 404]
     for verb in ("posts", "accept", "reopen", "retry"):
         assert helper.post(f"{own}{verb}/", 404, text="x", post=1) == helper.get("threads/999999/", 404)
 

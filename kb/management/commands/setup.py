@@ -6,6 +6,7 @@ from django.urls import reverse
 
 from issues.actions.accounts import issue_setup_link
 from kb import demo
+from kb.indexing import outdated_threads
 from kb.management.base import SiteCommand
 from kb.site import database
 
@@ -25,6 +26,8 @@ class Command(SiteCommand):
     def finish_setup(self, address: str, *, with_demo: bool) -> None:
         if with_demo:
             demo.load()
+        if count := outdated_threads().filter(changes=None).count():
+            self.stdout.write(f"Threads read by another analyser version: {count}. `dejalog reanalyze` updates them.")
         if secret := issue_setup_link():
             link = address + reverse("first-admin", args=[secret])
             self.stdout.write(f"Create the admin account with this one-time link:\n  {link}")

@@ -1,4 +1,4 @@
-"""Regular expressions run on RE2, whose time is linear in the text whatever the pattern."""
+"""Patterns from data files run on RE2, whose time is linear in the text. They search UTF-8 bytes."""
 
 from collections.abc import Iterable
 from typing import Any, Generic, TypeVar
@@ -10,15 +10,23 @@ Regex = Any  # RE2 ships no types.
 
 _OPTIONS = re2.Options()
 _OPTIONS.log_errors = False
-_OPTIONS.max_mem = 64 << 20
+_OPTIONS.max_mem = 32 << 20
 
 
-def regex(pattern: str | bytes) -> Regex:
-    return re2.compile(pattern, _OPTIONS)
+def regex(pattern: str) -> Regex:
+    try:
+        return re2.compile(pattern.encode(), _OPTIONS)
+    except re2.error as error:
+        raise ValueError(error.args[0].decode(errors="replace")) from None
 
 
 def any_of(patterns: Iterable[str]) -> str:
     return "(?:" + ("|".join(f"(?:{pattern})" for pattern in patterns) or r"\b\B") + ")"
+
+
+def captured(match: Any) -> str:
+    """The first group that took part in a match, or else the whole of it."""
+    return bytes(next(filter(None, match.groups()), match[0])).decode(errors="ignore")
 
 
 class PatternSet(Generic[Label]):
@@ -32,6 +40,7 @@ class PatternSet(Generic[Label]):
             self._set.Add(pattern)
         self._set.Compile()
 
-    def labels(self, text: str | bytes) -> list[Label]:
+    def labels(self, text: bytes) -> list[Label]:
         """The label of each pattern found, in the order they were given."""
-        return [self._labels[index] for index in sorted(self._set.Match(text) or ())]
+        found = self._set.Match(text)
+        return [self._labels[index] for index in sorted(found)] if found else []

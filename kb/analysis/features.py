@@ -1,0 +1,154 @@
+"""Pick a log's candidate lines and describe each by numbers. None of them names a toolchain or a message."""
+
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kb.analysis.cues import ERROR_FORMS, NEVER_A_CAUSE, SPECIFIC, Cue
+from kb.analysis.log import Log, Mask, Numbers, latest
+
+Scores = NDArray[np.float64]
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.toml")
+_CHOSEN = tomllib.loads(WEIGHTS_FILE.read_text("utf-8"))
+_WEIGHTS = np.array([_CHOSEN.get(cue.name.lower(), 0.0) for cue in Cue])
+_BIAS = -3.0
+_MOST_CANDIDATES = 160
+_FAR = 1_000
+_NEIGHBOUR_CUES = [Cue.FRAME, Cue.SOURCE, Cue.DECORATION, Cue.TEST_FAILURE, Cue.INTRODUCES, Cue.LOCATED, Cue.PROGRESS]
+_LETTERS = bytes(range(ord("a"), ord("z") + 1)) + b" "
+
+
+@dataclass(frozen=True)
+class Candidates:
+    indices: Numbers  # Of records in the log.
+    priors: Scores
+    has_pack: bool
+    names: list[str]
+    features: NDArray[np.float32]  # A row for each candidate, a column for each name.
+
+
+def candidates_in(log: Log) -> Candidates:
+    """Each passage is described by itself, so that a second log in a paste does not overshadow the first."""
+    starts = log.passage_starts
+    parts = [_candidates_in_passage(log.part(*ends)) for ends in pairwise([*starts, len(log)])]
+    return Candidates(
+        np.concatenate([part.indices + start for part, start in zip(parts, starts, strict=True)]),
+        np.concatenate([part.priors for part in parts]),
+        parts[0].has_pack,
+        parts[0].names,
+        np.concatenate([part.features for part in parts]),
+    )
+
+
+def _candidates_in_passage(log: Log) -> Candidates:
+    priors = priors_of(log)
+    indices = _shortlist(log, priors)
+    columns = {name: values[indices] for name, values in _log_features(log, priors)}
+    columns |= _shape_features([log.messages[index] for index in indices])
+    table = np.array(list(columns.values()), np.float32).T
+    return Candidates(indices, priors[indices], log.grammar.knows_toolchain, list(columns), table)
+
+
+def priors_of(log: Log) -> Scores:
+    """Signs of one kind overlap, so within a kind the strongest counts in full and the rest a little."""
+    weighted = log.cues * _WEIGHTS
+    priors: Scores = _BIAS + weighted.sum(axis=1)
+    for kind in (ERROR_FORMS, SPECIFIC):
+        priors -= 0.7 * (weighted[:, kind].sum(axis=1) - weighted[:, kind].max(axis=1))
+    return np.where(log.has(*NEVER_A_CAUSE), 2 * _BIAS, priors)
+
+
+def _shortlist(log: Log, priors: Scores) -> Numbers:
+    """A third of causes hold no word of error, so nearness to the failing exit, or to trouble, earns a place too."""
+    to_end = np.minimum(_distances(log.has(Cue.FAILING_EXIT))[1], np.arange(len(log), 0, -1))
+    beside_trouble = np.minimum(*_distances(log.trouble)) == 1
+    repeats = np.bincount(log.templates)[log.templates]
+    is_first = log.templates == np.arange(len(log))
+    promise = priors + 3 * np.exp(-to_end / 15) + beside_trouble - np.where(is_first, 0, np.log(repeats))
+    eligible = np.flatnonzero(
+        ~log.has(*NEVER_A_CAUSE) & (~log.has(Cue.QUIET_LEVEL) | log.has(*ERROR_FORMS, Cue.FAILURE))
+    )
+    return np.sort(eligible[np.argsort(-promise[eligible], kind="stable")[:_MOST_CANDIDATES]])
+
+
+def _log_features(log: Log, priors: Scores) -> Iterator[tuple[str, NDArray[np.generic]]]:
+    positions = np.arange(len(log))
+    yield from ((cue.name.lower(), log.cues[:, cue]) for cue in Cue if cue not in (*NEVER_A_CAUSE, Cue.SPEECH))
+    yield "telling", log.telling
+    yield "prior", priors
+    yield "prior_below_best", priors.max() - priors
+    yield "position", positions / len(log)
+    yield "lines_to_end", len(log) - positions
+    yield "repeats", np.bincount(log.templates)[log.templates]
+    yield "is_repeat", log.templates != positions
+
+    exits, commands = log.has(Cue.FAILING_EXIT), log.has(Cue.COMMAND)
+    landmarks = {
+        "exit": exits,
+        "command": commands,
+        "summary": log.has(Cue.SUMMARY),
+        "success": log.has(Cue.SUCCESS, Cue.PROGRESS),
+        "test_failure": log.has(Cue.TEST_FAILURE),
+        "trouble": log.trouble,
+        "telling": log.telling,
+        "frame": log.has(Cue.FRAME),
+    }
+    for name, mask in landmarks.items():
+        yield from zip((f"since_{name}", f"until_{name}"), _distances(mask), strict=True)
+    for name in ("exit", "telling", "test_failure"):
+        running = np.cumsum(landmarks[name])
+        yield f"{name}_before", running - landmarks[name]
+        yield f"{name}_after", running[-1] - running
+
+    # What lies between a line and the next failing exit tells whether that exit is its doing.
+    next_exit = np.minimum(positions + _distances(exits, cap=len(log))[1], len(log) - 1)
+    for name in ("command", "success", "telling", "trouble"):
+        running = np.cumsum(landmarks[name])
+        yield f"{name}_before_exit", running[next_exit] - running
+
+    for reach in (3, 15):
+        yield f"trouble_within_{reach}", _window(log.trouble, reach, reach).sum(axis=1)
+        yield f"best_prior_before_{reach}", _window(priors, reach, 0, 2 * _BIAS)[:, :-1].max(axis=1)
+        yield f"best_prior_after_{reach}", _window(priors, 0, reach, 2 * _BIAS)[:, 1:].max(axis=1)
+    for name, step in (("previous", 0), ("next", 2)):
+        yield f"{name}_prior", _window(priors, 1, 1, 2 * _BIAS)[:, step]
+        for cue in _NEIGHBOUR_CUES:
+            yield f"{name}_{cue.name.lower()}", _window(log.cues[:, cue], 1, 1)[:, step]
+
+    episodes = log.episodes
+    best = np.full(episodes[-1] + 1, 2 * _BIAS)
+    np.maximum.at(best, episodes, priors)
+    yield "prior_below_episode", best[episodes] - priors
+    yield "episode_trouble", np.bincount(episodes, log.trouble)[episodes]
+    running = np.cumsum(log.trouble) - log.trouble
+    yield "trouble_before_in_episode", running - running[np.searchsorted(episodes, episodes)]
+
+
+def _shape_features(messages: list[bytes]) -> dict[str, NDArray[np.generic]]:
+    return {
+        "length": np.array([len(message.strip()) for message in messages]),
+        "indent": np.array([len(message) - len(message.lstrip()) for message in messages]),
+        "words": np.array([len(message.split()) for message in messages]),
+        "symbols": np.array([len(message.lower().translate(None, _LETTERS)) / len(message) for message in messages]),
+    }
+
+
+def _distances(mask: Mask, cap: int = _FAR) -> tuple[Numbers, Numbers]:
+    """Records since the last marked one, and until the next."""
+
+    def since(marks: Mask) -> Numbers:
+        previous = latest(marks)
+        return np.where(previous < 0, cap, np.minimum(np.arange(len(marks)) - previous, cap))
+
+    return since(mask), since(mask[::-1])[::-1]
+
+
+def _window(values: NDArray[np.generic], before: int, after: int, fill: float = 0) -> Scores:
+    padded = np.concatenate((np.full(before, fill), values, np.full(after, fill)))
+    return np.lib.stride_tricks.sliding_window_view(padded, before + after + 1)

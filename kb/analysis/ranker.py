@@ -1,0 +1,50 @@
+"""Small decision trees, stored as data, that correct each candidate's prior score."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kb.analysis.features import Candidates, Scores
+
+MODEL_FILE = Path(__file__).with_name("ranker.json")
+# The trees learn mostly from CI logs. Where a pack knows the grammar, the cues deserve more of the say.
+_SHARE_BESIDE_A_PACK = 0.4
+
+
+@dataclass(frozen=True)
+class Ranker:
+    """Every tree is complete and listed level by level, so node n has children 2n + 1 and 2n + 2."""
+
+    features: list[str]
+    calibration: list[float]  # Log-odds of being right: per point of score, for having a pack, and to start with.
+    splits: list[list[int]]
+    thresholds: list[list[float]]
+    leaves: list[list[float]]
+
+    @classmethod
+    def load(cls) -> Self:
+        return cls(**json.loads(MODEL_FILE.read_text("utf-8")))
+
+    def scores(self, candidates: Candidates) -> Scores:
+        splits, thresholds, leaves = self._arrays
+        table = candidates.features[:, [candidates.names.index(name) for name in self.features]]
+        rows, trees = np.arange(len(table))[:, None], np.arange(len(leaves))
+        nodes = np.zeros((len(table), len(leaves)), np.intp)
+        for _level in range(splits.shape[1].bit_length()):
+            nodes = 2 * nodes + 1 + (table[rows, splits[trees, nodes]] > thresholds[trees, nodes])
+        corrections: Scores = leaves[trees, nodes - splits.shape[1]].sum(axis=1)
+        return candidates.priors + corrections * (_SHARE_BESIDE_A_PACK if candidates.has_pack else 1)
+
+    def confidences(self, candidates: Candidates) -> Scores:
+        slope, for_pack, intercept = self.calibration
+        odds: Scores = np.exp(slope * self.scores(candidates) + for_pack * candidates.has_pack + intercept)
+        return odds / (1 + odds)
+
+    @cached_property
+    def _arrays(self) -> tuple[NDArray[np.intp], Scores, Scores]:
+        return np.array(self.splits), np.array(self.thresholds), np.array(self.leaves)

@@ -1,0 +1,87 @@
+"""Undo what terminals, CI systems, chat and JSON do to a log. Each piece keeps the number of the line it came from."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from issues.text.terminal import without_escapes
+from kb.analysis.excerpt import Stretch
+
+# What gets put before every line on its way from the program to the paste.
+_CARRIERS = re.compile(
+    r"""(?:
+      >(?:\ |$|(?=>\ ))                                                 # quoting
+    | (?:[^\t]{1,80}\t[^\t]{1,80}\t)? \ufeff? \[?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z\]?
+      (?:\ std(?:out|err)\ [FP]|\ \d\d[OE]\+?)? (?:\ |$)                # CI and container times
+    | \[(?:rank|default|local_rank)\ ?\d+\]:?\ ? | \[\d+,\d+\]<std(?:out|err)>:
+    | \([\w.: -]{1,60}pid=\d+[^)]{0,60}\)\ ?                            # Ray, vLLM
+    | [\w.-]{1,60}[-_]\d+\ +\|\ ?                                       # Compose
+    | \#\d+\ \d+\.\d+\                                                  # BuildKit
+    ){1,8}""",
+    re.VERBOSE | re.ASCII,
+)
+_WRAPPED = re.compile(r"\s*(?:(``?)(?!`)(.+)\1|(\*\*)([^*\s].*[^*\s])\3)")
+_FENCE = re.compile(r"\s*(?:``|`{3,}[\w+-]*)")
+_PADDING = ("␀", "\0", "\ufeff", "\u200b")
+_ESCAPE = re.compile(r'\\(u[0-9a-fA-F]{4}|[nrt"\\/])')
+_WINDOWS_PATH = re.compile(r"\b[A-Za-z]:\\(?![\\n])")
+_SHORTEST_ESCAPED_LOG = 160
+_LEVEL_KEYS = ("level", "levelname", "severity")
+_MESSAGE_KEYS = ("message", "msg", "log", "event", "error", "err", "detail", "text")
+_TRACE_KEYS = ("stderr", "stdout", "output", "exception", "exc_info", "traceback", "stack", "stacktrace", "stack_trace")
+
+
+def repaired(stretches: Iterable[Stretch]) -> Iterator[tuple[int, str]]:
+    """Blank lines are dropped, which also undoes double spacing."""
+    for stretch in stretches:
+        for number, line in enumerate(_plain(stretch.text).split("\n"), stretch.first_line):
+            # A lone CR is a progress bar redrawing itself, or an old line ending: either way a new line.
+            for piece in line.split("\r"):
+                if not (piece := _unwrapped(piece)):
+                    continue
+                if (inner := _unescaped(piece)) is None:
+                    yield number, piece
+                else:
+                    yield from ((number, part) for part in map(_unwrapped, _plain(inner).splitlines()) if part)
+
+
+def _plain(text: str) -> str:
+    for padding in _PADDING:
+        text = text.replace(padding, "")
+    return without_escapes(text).replace("\xa0", " ").replace("’", "'").replace("‘", "'")
+
+
+def _unwrapped(line: str) -> str:
+    line = line.rstrip()
+    if carriers := _CARRIERS.match(line):
+        line = line[carriers.end() :]
+    if "`" in line or line.endswith("**"):
+        if wrapped := _WRAPPED.fullmatch(line):
+            line = (wrapped[2] or wrapped[4]).rstrip()
+            return line[carriers.end() :] if (carriers := _CARRIERS.match(line)) else line
+        if _FENCE.fullmatch(line):
+            return ""
+    return line
+
+
+def _unescaped(line: str) -> str | None:
+    """The text that a line of JSON, or a printed string, holds; None for any other line."""
+    text = None
+    if line.startswith('{"'):
+        with suppress(ValueError, RecursionError):
+            text = _structured(json.loads(line))
+    if text is None and line.count("\\n") > 1 and len(line) > _SHORTEST_ESCAPED_LOG and not _WINDOWS_PATH.search(line):
+        text = _ESCAPE.sub(lambda escape: json.loads(f'"{escape[0]}"'), line.strip('"'))
+    return text.encode(errors="ignore").decode() if text is not None else None
+
+
+def _structured(record: dict[str, object]) -> str | None:
+    fields = {key.lower(): value for key, value in record.items() if isinstance(value, str) and value}
+    if fields.keys().isdisjoint(_MESSAGE_KEYS + _TRACE_KEYS):
+        return None
+    message = ": ".join(fields[key].rstrip("\n") for key in _MESSAGE_KEYS if key in fields)
+    level = next((fields[key] for key in _LEVEL_KEYS if key in fields), "")
+    if message and level and "\n" not in message:
+        message = f"[{level.upper()}] {message}"
+    return "\n".join(filter(None, [message, *(fields.get(key) for key in _TRACE_KEYS)]))

@@ -1,0 +1,115 @@
+"""From scored lines to distinct failures: repeats are folded, and callers' reports go with the line they pass on."""
+
+from bisect import bisect
+from dataclasses import dataclass
+
+import numpy as np
+
+from issues.text.shapes import Shape, shape_of
+from kb.analysis.cues import ERROR_FORMS, Cue
+from kb.analysis.describe import wording
+from kb.analysis.features import Scores
+from kb.analysis.log import Log, Numbers
+from kb.analysis.results import CONFIDENT
+from kb.analysis.signature import is_repeat, stable_words
+
+_MOST_CAUSES = 10
+_MOST_EXAMINED = 40
+_LEAST_CONFIDENCE = 0.08
+_DOUBTFUL = 0.4
+_SURE = 0.7
+_ECHO_REACH = 40
+_HEADING_REACH = 20
+_ENDS_A_TEST = [Cue.TEST_FAILURE, Cue.SUCCESS, Cue.SUMMARY, Cue.COMMAND]
+_PASSES_ON = [Cue.WRAPPER, Cue.FAILING_EXIT, Cue.SUMMARY, Cue.ADVICE, Cue.SECONDARY]
+
+
+@dataclass(frozen=True)
+class Pick:
+    index: int
+    confidence: float
+    words: frozenset[str]
+
+
+def select(log: Log, indices: Numbers, confidences: Scores) -> list[Pick]:
+    confidences = _within_reason(log, indices, confidences)
+    picks: list[Pick] = []
+    for position in np.argsort(-confidences, kind="stable")[:_MOST_EXAMINED]:
+        index, confidence = _detail_under(log, int(indices[position])), float(confidences[position])
+        if len(picks) == _MOST_CAUSES or not confidence or (picks and confidence < _LEAST_CONFIDENCE):
+            break
+        words = frozenset(stable_words(wording(log, index)))
+        if words and not picks:
+            picks.append(Pick(index, confidence, words))
+        elif words and _is_another_failure(log, index, words, picks):
+            picks.append(Pick(index, confidence if log.telling[index] else min(confidence, _DOUBTFUL), words))
+    return _in_telling_order(log, picks)
+
+
+def _within_reason(log: Log, indices: Numbers, confidences: Scores) -> Scores:
+    doubtful = confidences * _DOUBTFUL
+    if not _shows_a_failure(log):
+        return np.where([_is_worth_a_guess(log, index) for index in indices], doubtful, 0)
+    has_a_better = log.has(Cue.WARNING_LEVEL, Cue.FAILING_EXIT, Cue.WRAPPER) & ~log.telling & log.telling.any()
+    return np.where(has_a_better[indices], doubtful, confidences)
+
+
+def _detail_under(log: Log, index: int) -> int:
+    """A heading names a test or a place; what went wrong there comes under it."""
+    cues = log.cues[index]
+    if cues[Cue.INTRODUCES_CAUSE] and log.trouble[index + 1 : index + 2].any():
+        return index + 1
+    if cues[Cue.TEST_FAILURE] and not log.telling[index]:
+        for below in range(index + 1, min(index + _HEADING_REACH, len(log))):
+            if log.cues[below, _ENDS_A_TEST].any():
+                break
+            if log.telling[below] or (log.trouble[below] and log.cues[below, Cue.ERROR_LEVEL]):
+                return below
+    return index
+
+
+def _shows_a_failure(log: Log) -> bool:
+    """Whether a program reports one, as opposed to a person describing one."""
+    return any(
+        log.prefixes[index]
+        or log.cues[index, Cue.EXCEPTION]
+        or shape_of(log.messages[index].decode(errors="ignore")) is not Shape.SENTENCE
+        for index in np.flatnonzero(log.trouble & log.has(*ERROR_FORMS, Cue.FAILING_EXIT))
+    )
+
+
+def _is_worth_a_guess(log: Log, index: int) -> bool:
+    """A bare message may be all that was pasted, but people's sentences are full of "not" and "should"."""
+    if not log.trouble[index]:
+        return False
+    if log.prefixes[index] or log.grammar.knows_toolchain or len(log) == 1:
+        return True
+    shape = shape_of(log.messages[index].decode(errors="ignore"))
+    return shape is Shape.LOG or (shape is Shape.UNSURE and bool(log.cues[index, Cue.FAILURE]))
+
+
+def _is_another_failure(log: Log, index: int, words: frozenset[str], picks: list[Pick]) -> bool:
+    cues = log.cues[index]
+    # Beside a sure cause, a mere word of trouble is noise; beside a guess, it is another guess.
+    sounds_bad = cues[ERROR_FORMS].any() if picks[0].confidence > _SURE else log.trouble[index]
+    if not (sounds_bad or cues[Cue.LOCATED]) or cues[_PASSES_ON].any():
+        return False
+    return not any(is_repeat(words, pick.words) or _is_same_story(log, index, pick.index) for pick in picks)
+
+
+def _is_same_story(log: Log, one: int, other: int) -> bool:
+    """Each failed test and each compiler message stands for itself; the rest of an episode is one failure."""
+    first, last = sorted((one, other))
+    stand_apart = log.cues[first + 1 : last + 1, Cue.TEST_FAILURE].any() or log.cues[[one, other], Cue.LOCATED].all()
+    is_near = last - first <= _ECHO_REACH or not log.telling[one]
+    return bool(log.episodes[one] == log.episodes[other] and is_near and not stand_apart)
+
+
+def _in_telling_order(log: Log, picks: list[Pick]) -> list[Pick]:
+    """Where prose separates several clear failures, the first is the one asked about and the rest came of trying."""
+
+    def order(pick: Pick) -> tuple[bool, int, float]:
+        is_clear = pick.confidence > CONFIDENT and log.telling[pick.index]
+        return not is_clear, bisect(log.passage_starts, pick.index) if is_clear else 0, -pick.confidence
+
+    return sorted(picks, key=order) if len(log.passage_starts) > 1 else picks

@@ -1,0 +1,107 @@
+"""Fit boosted trees that pick one line of a log, or none."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import lightgbm
+import numpy as np
+
+from kb.analysis.features import Scores
+from kb.analysis.ranker import Ranker
+from kb.analysis.training.samples import Sample
+
+# A pack's author must be able to rely on these, whatever the training data happens to show.
+_NEVER_LOWER = {"error_level", "specific_code", "exception", "diagnostic", "report", "telling", "caused_by"}
+_NEVER_LOWER |= {"absent", "refused", "invalid", "expected", "exhausted"}
+_NEVER_RAISE = {"wrapper", "advice", "secondary", "echo", "quiet_level", "failing_exit", "success"}
+_NEVER_RAISE |= {"prior_below_best", "prior_below_episode"}
+_HEALTHY_WEIGHT = 0.5
+_PHRASE_WEIGHT = 3.0  # A phrase names the cause itself; labelled lines often take in its surroundings too.
+
+
+@dataclass(frozen=True)
+class Recipe:
+    trees: int
+    depth: int
+
+    def __str__(self) -> str:
+        return f"{self.trees} trees of depth {self.depth}" if self.trees else "chosen weights alone"
+
+
+class _Choice:
+    """Softmax over a log's candidates and "none". Any labelled line will do, so the clearest one may win."""
+
+    def __init__(self, samples: list[Sample]) -> None:
+        sizes = [len(sample.candidates.indices) for sample in samples]
+        group_sizes = Counter((sample.source, sample.group) for sample in samples)
+        self.owner = np.repeat(np.arange(len(samples)), sizes)
+        self.targets = np.concatenate([sample.targets for sample in samples])
+        # Ten logs of one project are mostly one failure, and teach less than ten of ten.
+        weights = [
+            group_sizes[s.source, s.group] ** -0.5
+            * (_HEALTHY_WEIGHT if s.is_healthy else _PHRASE_WEIGHT if s.cause_phrases else 1)
+            for s in samples
+        ]
+        self.weights = np.array(weights)[self.owner]
+
+    def __call__(self, scores: Scores, _data: object) -> tuple[Scores, Scores]:
+        odds = np.exp(scores)
+        chance = odds / (1 + np.bincount(self.owner, odds))[self.owner]
+        wanted = odds * self.targets / np.maximum(np.bincount(self.owner, odds * self.targets), 1e-30)[self.owner]
+        return (chance - wanted) * self.weights, np.maximum(chance * (1 - chance), 1e-6) * self.weights
+
+
+def fit(samples: list[Sample], recipe: Recipe) -> Ranker:
+    """The ranker's confidences are not yet calibrated."""
+    names = samples[0].candidates.names
+    if not recipe.trees:
+        return Ranker(names, [1, 0, 0], [[0]], [[0]], [[0, 0]])
+    usable = [s for s in samples if len(s.candidates.indices) and (s.is_healthy or s.targets.any())]
+    choice = _Choice(usable)
+    data = lightgbm.Dataset(
+        np.concatenate([sample.candidates.features for sample in usable]),
+        choice.targets,
+        init_score=np.concatenate([sample.candidates.priors for sample in usable]),
+    )
+    parameters = {
+        "objective": choice,
+        "max_depth": recipe.depth,
+        "num_leaves": 2**recipe.depth,
+        "learning_rate": 0.06,
+        "lambda_l2": 5,
+        "min_sum_hessian_in_leaf": 0.5,
+        "feature_fraction": 0.3,
+        "max_bin": 63,
+        "monotone_constraints": [(name in _NEVER_LOWER) - (name in _NEVER_RAISE) for name in names],
+        "seed": 1,
+        "deterministic": True,
+        "force_col_wise": True,
+        "num_threads": 1,
+        "verbosity": -1,
+    }
+    model = lightgbm.train(parameters, data, recipe.trees).dump_model()
+    trees = [_complete(tree["tree_structure"], recipe.depth) for tree in model["tree_info"]]
+    splits, thresholds, leaves = map(list, zip(*trees, strict=True))
+    return Ranker(names, [1, 0, 0], splits, thresholds, leaves)
+
+
+def calibrate(scores: Scores, has_pack: Scores, is_right: Scores) -> list[float]:
+    """Logistic regression of being right on the score, by Newton's method."""
+    inputs = np.column_stack((scores, has_pack, np.ones(len(scores))))
+    weights = np.zeros(3)
+    for _step in range(25):
+        chance = 1 / (1 + np.exp(-inputs @ weights))
+        curvature = (inputs.T * chance * (1 - chance)) @ inputs + np.eye(3)
+        weights += np.linalg.solve(curvature, inputs.T @ (is_right - chance) - weights)
+    return [round(float(weight), 4) for weight in weights]
+
+
+def _complete(root: dict[str, Any], depth: int) -> tuple[list[int], list[float], list[float]]:
+    """A tree as Ranker stores it. An early leaf is repeated down both branches."""
+    splits, thresholds, level = [], [], [root]
+    for _ in range(depth):
+        splits += [node.get("split_feature", 0) for node in level]
+        thresholds += [round(node.get("threshold", 0), 4) for node in level]
+        level = [node.get(side, node) for node in level for side in ("left_child", "right_child")]
+    return splits, thresholds, [round(leaf["leaf_value"], 4) for leaf in level]

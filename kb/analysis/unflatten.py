@@ -1,0 +1,50 @@
+"""Cut a line that holds several records, because a page dropped the line breaks or prose runs into a log."""
+
+import re
+from collections.abc import Iterator
+
+from kb.analysis.grammar import Grammar
+
+_FLATTENED_BYTES = 200
+_MOST_LINES_OF_A_FLAT_TEXT = 3
+_LONGEST_RECORD = 1_000
+_LABEL = re.compile(rb"[A-Za-z ]{1,15}: ")  # "Caused by: " belongs with what follows.
+
+
+def unflattened(lines: list[tuple[int, str]], grammar: Grammar) -> Iterator[tuple[int, bytes]]:
+    is_flat = len(lines) <= _MOST_LINES_OF_A_FLAT_TEXT
+    for number, text in lines:
+        line = text.encode()
+        may_be_mixed = is_flat or not line.isascii() or b" I " in line or line.startswith(b"I ")
+        if len(line) > _FLATTENED_BYTES or may_be_mixed:
+            records = list(_records(line, grammar))
+            # Among many whole lines, one break is more likely a message that quotes another.
+            if len(records) > 2 or len(line) > _LONGEST_RECORD or (may_be_mixed and len(records) > 1):
+                yield from ((number, part) for record in records for part in _bounded(record) if part)
+                continue
+        yield number, line
+
+
+def _records(line: bytes, grammar: Grammar) -> Iterator[bytes]:
+    start = 0
+    while start < len(line):
+        # A prefix is made of things that could each start a record, so it is stepped over.
+        prefix = grammar.prefix.match(line, start, start + _LONGEST_RECORD)
+        message = prefix.end() if prefix else start
+        label = _LABEL.match(line, message)
+        found = grammar.record_break.search(line, label.end() if label else message)
+        end = max(map(found.start, range(1, len(found.groups()) + 1))) if found else len(line)
+        end = max(end, start + 1)
+        yield line[start:end].strip()
+        start = end + (line[end : end + 1] == b" ")
+
+
+def _bounded(record: bytes) -> Iterator[bytes]:
+    start = 0
+    while len(record) - start > _LONGEST_RECORD:
+        limit = start + _LONGEST_RECORD
+        middle = start + _LONGEST_RECORD // 2
+        end = record.rfind(b". ", middle, limit) + 1 or record.rfind(b" ", middle, limit) + 1 or limit
+        yield record[start:end].strip()
+        start = end
+    yield record[start:].strip()

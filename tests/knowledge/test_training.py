@@ -1,0 +1,45 @@
+import json
+import random
+import subprocess
+import sys
+
+import pytest
+
+from kb.analysis.ranker import Ranker
+from kb.site.analyzer import analyzer
+
+pytestmark = pytest.mark.slow
+
+
+def labelled_log(seed):
+    """The labels teach something that the chosen weights do not know: the cause is the line before the exit."""
+    pick = random.Random(seed)
+    lines = [
+        "step " + " ".join(pick.choices(["red", "green", "blue", "cyan"], k=5)) for _ in range(pick.randint(9, 30))
+    ]
+    lines.insert(2, "OSError: the optional cache is missing")
+    lines += ["quota for this account reached", "The command exited with 1."]
+    return {"project": f"project-{seed % 10}", "log": "\n".join(lines), "cause_lines": [len(lines) - 1]}
+
+
+def train(path, output):
+    command = [sys.executable, "-m", "kb.analysis.training", path, "--output", output]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def test_training_learns_from_labels_and_repeats_itself(tmp_path):
+    (tmp_path / "logs.jsonl").write_text("\n".join(json.dumps(labelled_log(seed)) for seed in range(80)))
+    for name in ("first.json", "second.json"):
+        done = train(tmp_path / "logs.jsonl", tmp_path / name)
+        assert "chosen weights alone: hit@1 0.000" in done.stdout, done.stderr
+    assert (tmp_path / "first.json").read_text() == (tmp_path / "second.json").read_text()
+
+    unseen = labelled_log(1000)
+    ranker = Ranker(**json.loads((tmp_path / "first.json").read_text()))
+    causes = analyzer().causes(analyzer().read(unseen["log"]), unseen["log"], ranker)
+    assert [causes[0].line] == unseen["cause_lines"]
+
+
+def test_a_bad_row_is_named(tmp_path):
+    (tmp_path / "logs.jsonl").write_text(json.dumps(labelled_log(1)) + "\n{}")
+    assert "logs.jsonl, line 2" in train(tmp_path / "logs.jsonl", tmp_path / "out.json").stderr
