@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 
-.PHONY: run install test test-slow train bench lint lock
+.PHONY: run install test test-slow train train-matcher bench lint lock
 
 run: install
 	$(BIN)/dejalog serve --demo
@@ -17,6 +17,9 @@ test-slow: .venv/.dev .venv/.lab
 
 train: .venv/.lab
 	$(BIN)/python -m kb.analysis.training $(FILES)
+
+train-matcher: .venv/.runtime
+	$(BIN)/python -m kb.matching.training $(FILES)
 
 bench: .venv/.lab
 	$(BIN)/python -m benchmarks.analysis $(FILES)

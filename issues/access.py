@@ -2,12 +2,12 @@
 
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404, HttpRequest
 from django.utils.translation import gettext as _
 
 from issues.errors import ForbiddenError
-from issues.models import Role, Thread, User
+from issues.models import Notice, Role, Thread, User
 from issues.models.threads import ThreadQuerySet
 
 Viewer = User | AnonymousUser
@@ -44,9 +44,26 @@ def visible_thread(viewer: Viewer, thread_id: int) -> Thread:
         raise Http404(_("There is no such thread, or it is private.")) from None
 
 
+def can_see(viewer: Viewer, thread: Thread) -> bool:
+    return not thread.private or can_decide(viewer, thread)
+
+
 def visible_master(viewer: Viewer, duplicate: Thread) -> Thread | None:
     master = duplicate.duplicate_of
-    return master if master and (not master.private or can_decide(viewer, master)) else None
+    return master if master and can_see(viewer, master) else None
+
+
+def visible_notices(user: User) -> QuerySet[Notice]:
+    """A thread may have been hidden since its notice was sent."""
+    threads = visible_threads(user)
+    return user.notices.filter(
+        Exists(threads.filter(pk=OuterRef("thread"))), Exists(threads.filter(pk=OuterRef("fix")))
+    )
+
+
+def require_maintainer(viewer: Viewer) -> None:
+    if not is_maintainer(viewer):
+        raise ForbiddenError(_("Only a maintainer can do this."))
 
 
 def can_decide(viewer: Viewer, thread: Thread) -> bool:

@@ -5,6 +5,10 @@ from issues.models import Status, Thread
 from issues.models.threads import ThreadQuerySet
 
 
+def written_by(name: str) -> Q:
+    return Q(author__username__iexact=name) | Q(author__imported_name=name)
+
+
 class ThreadFilter(filters.FilterSet):  # type: ignore[misc]
     """The same query parameters serve the list page and the API."""
 
@@ -20,4 +24,4 @@ class ThreadFilter(filters.FilterSet):  # type: ignore[misc]
         return threads.filter(labels__name=label.lower())
 
     def by_author(self, threads: ThreadQuerySet, name: str, author: str) -> ThreadQuerySet:
-        return threads.filter(Q(author__username__iexact=author) | Q(author__imported_name=author))
+        return threads.filter(written_by(author))

@@ -45,12 +45,15 @@ def clean_post(text: str, **choices: Collection[str]) -> str:
     return masked(within(text, settings.MAX_POST_BYTES), **choices)
 
 
-def clean_line(text: str, field: str, limit: int, **choices: Collection[str]) -> str:
-    line = " ".join(storable(text).split())
-    if len(line) > limit:
+def within_characters(text: str, field: str, limit: int) -> str:
+    if len(text) > limit:
         message = _("This has %(length)d characters, and the limit is %(limit)d.")
-        raise RefusalError(message % {"length": len(line), "limit": limit}, field)
-    return masked(line, **choices)[:limit]
+        raise RefusalError(message % {"length": len(text), "limit": limit}, field)
+    return storable(text)
+
+
+def clean_line(text: str, field: str, limit: int, **choices: Collection[str]) -> str:
+    return masked(within_characters(" ".join(text.split()), field, limit), **choices)[:limit]
 
 
 def clean_title(title: str, **choices: Collection[str]) -> str:

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from issues.actions import imports
+from issues.models import Thread
 from issues.transfer.records import BadRecord, ThreadRecord
-from kb import indexing
+from kb import indexing, neighbours
 
 
 @dataclass
@@ -32,4 +33,6 @@ def import_threads(records: Iterable[ThreadRecord | BadRecord]) -> Report:
     for thread, master in duplicates:
         if not imports.import_duplicate(thread, master):
             report.problems.append(f"Thread {thread.external_id!r} is stored, but its master {master!r} was not found.")
+    if report.added or report.updated:
+        neighbours.expire_links(Thread.objects.all())
     return report

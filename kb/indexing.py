@@ -11,8 +11,10 @@ from issues.models.threads import ThreadQuerySet
 from kb.analysis import Analysis, Category, Cause
 from kb.analysis.overview import proposed_title
 from kb.analysis.results import CONFIDENT
+from kb.analysis.signature import signature_of
 from kb.corrections import marked_cause
 from kb.matching import index, terms
+from kb.matching.profile import Profile, Report, profile_of
 from kb.models import Correction, Diagnosis, Failure
 from kb.site.analyzer import analyzer
 
@@ -24,12 +26,13 @@ class Reading:
     thread: Thread
     diagnosis: Diagnosis
     failures: list[tuple[Post, Cause]]
-    vector: terms.Vector
+    report: Report
+    profile: Profile
     searchable: set[int]
 
-    @property
-    def causes(self) -> list[Cause]:
-        return [cause for _post, cause in self.failures]
+    def is_asked_about(self, post: Post) -> bool:
+        """A reply stands in for the question if it holds the first log, or the line that a person marked."""
+        return post.is_question or post == self.failures[0][0]
 
 
 def read(thread: Thread) -> Reading:
@@ -52,8 +55,9 @@ def read(thread: Thread) -> Reading:
         environment={key: value for key, value in environment.items() if value},
         is_cut_off=analyses[failures[0][0] if failures else question].is_cut_off,
     )
-    vector = terms.matching_vector(thread.title, question.text, (cause.text for cause in causes))
-    return Reading(thread, diagnosis, failures, vector, terms.search_terms([thread.title, *(p.text for p in analyses)]))
+    report = Report(thread.title, question.text, causes, thread.created_at)
+    searchable = terms.search_terms([thread.title, *(post.text for post in analyses)])
+    return Reading(thread, diagnosis, failures, report, profile_of(report), searchable)
 
 
 @transaction.atomic
@@ -61,22 +65,19 @@ def store(reading: Reading) -> None:
     """Does nothing if another worker has stored a later revision."""
     thread, failures = reading.thread, reading.failures
     changes.locked(thread)
-    if Diagnosis.objects.filter(thread=thread, revision__gt=thread.revision).exists():
-        return
-    reading.diagnosis.save()
-    thread.failures.all().delete()
+    if stored := Diagnosis.objects.filter(thread=thread).first():
+        if stored.revision > thread.revision:
+            return
+        reading.diagnosis.announced = stored.announced
+        thread.failures.all().delete()
+        for opinion in thread.opinions.exclude(cause_text=""):
+            thread.opinions.filter(pk=opinion.pk).update(signature=signature_of(opinion.cause_text))
+    reading.diagnosis.save(force_insert=stored is None)
     Failure.objects.bulk_create(
-        # A reply stands in for the question if it holds the first log, or the line that a person marked.
-        Failure(
-            thread=thread,
-            post=post,
-            rank=rank,
-            is_asked_about=post.is_question or post == failures[0][0],
-            **asdict(cause),
-        )
+        Failure(thread=thread, post=post, rank=rank, is_asked_about=reading.is_asked_about(post), **asdict(cause))
         for rank, (post, cause) in enumerate(failures)
     )
-    index.store(thread, reading.vector, reading.searchable)
+    index.store(thread, reading.profile, reading.searchable)
 
 
 def refresh(thread: Thread) -> None:

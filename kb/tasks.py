@@ -8,7 +8,7 @@ from kombu.exceptions import OperationalError as BrokerError
 
 from issues.actions import changes
 from issues.models import Thread
-from kb import indexing, linking
+from kb import indexing, linking, neighbours
 from kb.site.celery import app
 
 logger = logging.getLogger(__name__)
@@ -24,6 +24,7 @@ def process_thread(thread_id: int) -> None:
         reading = indexing.read(thread)
         indexing.store(reading)
         linking.link(reading)
+        neighbours.update(reading)
     except (InterfaceError, OperationalError):
         logger.exception("The database failed during thread %d; the sweeper will try again", thread_id)
     except Exception:

@@ -4,7 +4,7 @@ from rest_framework import serializers
 
 from issues import access
 from issues.api.fields import OptionalName, TextField
-from issues.models import Event, Post, Thread
+from issues.models import Event, Notice, Post, Thread
 from issues.text.masks import MOST_LISTED
 
 
@@ -63,6 +63,15 @@ class EventSerializer(serializers.ModelSerializer[Event]):
     class Meta:
         model = Event
         fields = ["id", "kind", "actor", "post", "reason", "created_at"]
+        read_only_fields = fields
+
+
+class NoticeSerializer(serializers.ModelSerializer[Notice]):
+    read = serializers.BooleanField(source="is_read")
+
+    class Meta:
+        model = Notice
+        fields = ["id", "thread", "fix", "read", "created_at"]
         read_only_fields = fields
 
 

@@ -1,18 +1,18 @@
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework.mixins import ListModelMixin
-from rest_framework.permissions import AllowAny
+from rest_framework.permissions import AllowAny, IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from issues import access, limits
-from issues.actions import threads
+from issues.actions import notices, threads
 from issues.api import serializers
 from issues.api.base import Endpoint
 from issues.api.pagination import OldestFirst
 from issues.api.parsers import RawTextParser, ShallowJSONParser
 from issues.filters import ThreadFilter
-from issues.models import Event, Post, Thread
+from issues.models import Event, Notice, Post, Thread
 
 
 class ThreadList(ListModelMixin, Endpoint):
@@ -101,3 +101,24 @@ class Reopen(Endpoint):
         """Reopen a thread and withdraw its accepted answer."""
         thread = self.thread()
         return self.respond(threads.reopen(self.user, thread, **self.validated(serializers.ReopenSerializer)))
+
+
+class NoticeList(ListModelMixin, Endpoint):
+    serializer_class = serializers.NoticeSerializer
+    permission_classes = [IsAuthenticated]
+    queryset = Notice.objects.none()
+
+    def get_queryset(self) -> QuerySet[Notice]:
+        return access.visible_notices(self.user)
+
+    def get(self, request: Request) -> Response:
+        """List the caller's notices, newest first."""
+        return self.list(request)
+
+
+class ReadNotices(Endpoint):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request) -> Response:
+        """Mark all of the caller's notices as read."""
+        notices.mark_read(self.user)
+        return Response(status=204)

@@ -28,6 +28,11 @@ def post_preview(post: Post) -> dict[str, Any]:
     return {"post": post, "blocks": lay_out(post.text[:_PREVIEW_CHARACTERS] + "…" * is_cut), "is_cut": is_cut}
 
 
+@register.inclusion_tag("issues/_post_body.html")
+def text_body(text: str) -> dict[str, Any]:
+    return {"blocks": lay_out(text)}
+
+
 @register.filter
 def ago(time: datetime) -> str:
     age = timezone.now() - time

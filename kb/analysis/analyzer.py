@@ -20,8 +20,8 @@ from kb.analysis.repair import repaired
 from kb.analysis.results import Analysis, Cause
 from kb.analysis.selection import select
 
-# Raise this when a change of code alters results. Changes of packs and weights are noticed by themselves.
-_CODE_VERSION = 1
+# Raise this when a change of code alters results or index terms. Changed packs and weights are noticed.
+_CODE_VERSION = 2
 _MOST_TOOLCHAINS = 3
 _TITLE_SOURCE = 4_000
 _EXPLAINED_LINES = 40

@@ -19,6 +19,10 @@ _WRAPPER_REACH = 60
 _LONGEST_NAME = 80
 _FEWEST_TELLING_WORDS = 2
 _LOCATION = re.compile(r"\S*[\w)]\.\w+(?::\d+(?::\d+)?|:\[\d+,\d+\]|\(\d+(?:,\d+)?\)):? +(?=\S)")
+# A heading, an exception with no message, or a null pointer: the cause is in the place, not in the words.
+_HAS_MANY_CAUSES = re.compile(
+    r"[:{]$|(?:Error|Exception)$|NullPointerException(?!: \w)|reference not set to an instance"
+)
 _FILLER = re.compile(
     r"an?|the|to|in|with|is|ret|code|fatal|unknown|internal|fail\w*|(?:runtime|assertion)?errors?|exception"
 )
@@ -100,4 +104,4 @@ def _is_vague(log: Log, index: int, text: str) -> bool:
     cues = log.cues[index]
     only_announces = cues[[Cue.WRAPPER, Cue.FAILING_EXIT, Cue.SUMMARY, Cue.CRASH]].any() and not cues[SPECIFIC].any()
     telling_words = {word for word in stable_words(text) if not _FILLER.fullmatch(word)}
-    return bool(only_announces) or len(telling_words) < _FEWEST_TELLING_WORDS
+    return bool(only_announces or _HAS_MANY_CAUSES.search(text)) or len(telling_words) < _FEWEST_TELLING_WORDS

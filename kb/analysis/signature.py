@@ -36,12 +36,6 @@ def signature_of(message: str) -> str:
     return hashlib.sha256((" ".join(stable_words(message)) or message).encode()).hexdigest()[:16]
 
 
-def likeness(one: str, other: str) -> float:
-    """The share of two messages' stable words that they have in common."""
-    first, second = set(stable_words(one)), set(stable_words(other))
-    return len(first & second) / len(first | second) if first and second else 0.0
-
-
 def is_repeat(one: Set[str], other: Set[str]) -> bool:
     """Whether one message says what the other does, perhaps quoted inside a longer one."""
     shorter, longer = sorted((one, other), key=len)

@@ -6,9 +6,11 @@ from rest_framework import serializers
 from issues.api.fields import OptionalName, TextField
 from issues.api.serializers import DraftSerializer, PostSerializer, ThreadSerializer
 from kb.analysis import Category
+from kb.known_issues.serializers import KnownIssueSerializer
 from kb.linking import State
-from kb.matching.search import LAST_PAGE, LONGEST_QUERY
-from kb.models import Verdict
+from kb.matching.query import LONGEST_QUERY
+from kb.matching.search import LAST_PAGE
+from kb.models import Opinion, Verdict
 
 _LARGEST_ID = 2**63 - 1
 _CATEGORIES = [category.value for category in Category]
@@ -79,6 +81,18 @@ class CorrectionSerializer(serializers.Serializer[Any]):
 class ReasonSerializer(serializers.Serializer[Any]):
     kind = serializers.CharField()
     text = serializers.CharField()
+    theirs = OptionalName()
+    yours = OptionalName()
+
+
+class TallySerializer(serializers.Serializer[Any]):
+    worked = serializers.IntegerField()
+    failed = serializers.IntegerField()
+
+
+class OpinionSerializer(serializers.Serializer[Any]):
+    thread = serializers.IntegerField()
+    kind = serializers.ChoiceField(Opinion.Kind.choices, default=Opinion.Kind.LINKED, allow_null=True)
 
 
 class MatchSerializer(serializers.Serializer[Any]):
@@ -87,23 +101,28 @@ class MatchSerializer(serializers.Serializer[Any]):
     verdict = serializers.ChoiceField(Verdict.values)
     reasons = ReasonSerializer(many=True)
     answer = PostSerializer(allow_null=True)
+    feedback = TallySerializer()
 
 
 class LinksSerializer(serializers.Serializer[Any]):
     state = serializers.ChoiceField(State.values)
+    known_issues = KnownIssueSerializer(many=True)
     results = MatchSerializer(many=True)
+    also_open = ThreadSerializer(many=True)
+    dismissed = MatchSerializer(many=True)
     next = serializers.URLField(allow_null=True)
 
 
 class MatchesSerializer(serializers.Serializer[Any]):
     analysis = AnalysisSerializer()
     matches = MatchSerializer(many=True)
-    known_issues = serializers.ListField(child=serializers.DictField(), default=list)
+    known_issues = KnownIssueSerializer(many=True)
 
 
 class HitSerializer(serializers.Serializer[Any]):
     thread = ThreadSerializer()
     snippet = serializers.CharField()
+    highlights = serializers.ListField(child=serializers.ListField(child=serializers.IntegerField()))
 
 
 class HitsSerializer(serializers.Serializer[Any]):
@@ -130,3 +149,9 @@ class MatchQuerySerializer(ReportSerializer):
 class SearchQuerySerializer(serializers.Serializer[Any]):
     q = serializers.CharField(max_length=LONGEST_QUERY)
     page = serializers.IntegerField(default=1, min_value=1, max_value=LAST_PAGE)
+    status = serializers.CharField(required=False)
+    label = serializers.CharField(required=False)  # type: ignore[assignment]
+    toolchain = serializers.CharField(required=False)
+    category = serializers.CharField(required=False)
+    chip = serializers.CharField(required=False)
+    author = serializers.CharField(required=False)

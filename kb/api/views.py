@@ -10,13 +10,16 @@ from issues import access, limits
 from issues.actions.threads import retry_work
 from issues.api.base import Endpoint
 from issues.api.parsers import RawTextParser, ShallowJSONParser
-from issues.models import Status, Thread
+from issues.models import Thread
 from kb.api import serializers
 from kb.corrections import correct
+from kb.known_issues.rules import known_issues_for
 from kb.linking import links_for, state_of
 from kb.matching.matcher import match_text
+from kb.matching.query import Query
 from kb.matching.search import search
 from kb.models import Diagnosis
+from kb.opinions import give_opinion
 from kb.site.analyzer import analyzer
 
 
@@ -52,12 +55,19 @@ class MatchText(ReportEndpoint):
         """Analyse a text and find the threads most like it, best first."""
         query = self.report(serializers.MatchQuerySerializer)
         among = access.visible_threads(request.user).exclude(pk__in=query["exclude"])
-        if query["status"] != "any":
-            among = among.filter(status=Status.RESOLVED)
         if query["before"]:
             among = among.filter(created_at__lt=query["before"])
-        analysis, matches = match_text(query["title"], query["text"], among, query["limit"])
-        return self.respond({"analysis": analysis, "matches": matches})
+        analysis, matches = match_text(
+            query["title"],
+            query["text"],
+            among,
+            query["limit"],
+            resolved_only=query["status"] != "any",
+            with_weak=True,
+            asked_at=query["before"],
+        )
+        known_issues = known_issues_for([query["text"]], analysis.failures)
+        return self.respond({"analysis": analysis, "matches": matches, "known_issues": known_issues})
 
 
 class ThreadAnalysis(Endpoint):
@@ -86,6 +96,14 @@ class LinkList(Endpoint):
         """List the resolved threads that the worker linked to this one."""
         return self.respond(links_for(request.user, self.thread()))
 
+    @extend_schema(request=serializers.OpinionSerializer)
+    def post(self, request: Request, thread_id: int) -> Response:
+        """Add a link by hand, or say how one turned out. A null `kind` withdraws the caller's opinion."""
+        thread = self.thread()
+        opinion = self.validated(serializers.OpinionSerializer)
+        give_opinion(self.user, thread, opinion["thread"], opinion["kind"])
+        return self.respond(links_for(request.user, thread))
+
 
 class Retry(Endpoint):
     serializer_class = serializers.LinksSerializer
@@ -103,10 +121,11 @@ class Search(Endpoint):
 
     @extend_schema(parameters=[serializers.SearchQuerySerializer])
     def get(self, request: Request) -> Response:
-        """Find the threads that hold every word of `q`."""
+        """Find the threads that hold every word of `q`, or that match it if it is a log."""
         query = serializers.SearchQuerySerializer(data=request.query_params)
         query.is_valid(raise_exception=True)
-        page = query.validated_data["page"]
-        hits, has_more = search(query.validated_data["q"], access.visible_threads(request.user), page)
+        fields = dict(query.validated_data)
+        page = fields.pop("page")
+        hits, has_more = search(Query.parse(fields.pop("q"), fields), access.visible_threads(request.user), page)
         following = replace_query_param(request.build_absolute_uri(), "page", page + 1) if has_more else None
         return self.respond({"results": hits, "next": following})

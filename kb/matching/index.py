@@ -1,8 +1,10 @@
 """The postings index. No other module touches its tables."""
 
-import math
 import struct
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from django.db import connection
@@ -10,56 +12,81 @@ from django.db.models import Exists, OuterRef, QuerySet, Subquery, Sum
 from django.db.models.expressions import RawSQL
 
 from issues.models import Thread
-from kb.matching.terms import UNIT, Vector
-from kb.models import IndexEntry, Posting, Term
+from kb.matching.profile import Profile, Vector
+from kb.matching.ranking import EVERY_THREAD, MOST_BY_SIGNATURE, MOST_CLOSEST
+from kb.models import Failure, IndexEntry, Posting
 
-_EVERY_THREAD = 0  # A term that all threads hold, so that its count is theirs.
-_POSTINGS_BUDGET = 50_000
-_MOST_CANDIDATES = 200
 _MOST_REQUIRED_TERMS = 16
 _ROWS_PER_STATEMENT = 2_000
 _WEIGHTED_TERM = struct.Struct("<qh")
 
 
-def store(thread: Thread, vector: Vector, searchable: set[int]) -> None:
-    """Make the index hold exactly these terms for a thread. The caller holds the thread's lock."""
-    entry = IndexEntry.objects.filter(thread=thread).first() or IndexEntry(thread=thread)
-    search_only = dict.fromkeys(searchable - vector.keys(), 0)
-    _replace(entry, search_only | vector, is_counted=not thread.private)
-    entry.vector, entry.search_only, entry.is_counted = _pack(vector), _pack(search_only), not thread.private
-    entry.save()
+def store(thread: Thread, profile: Profile, searchable: set[int]) -> None:
+    """Make the index hold exactly this for a thread. The caller holds the thread's lock."""
+    old = IndexEntry.objects.filter(thread=thread).first() or IndexEntry(thread=thread)
+    new = IndexEntry(
+        thread=thread,
+        is_counted=not thread.private,
+        vector=_pack(profile.vector),
+        search_only=_pack(dict.fromkeys(searchable - profile.vector.keys(), 0)),
+        pairs=_pack_keys(profile.pairs),
+        lines=_pack_keys(profile.lines),
+    )
+    _replace(old, new)
+    new.save()
 
 
 def on_entry_deleted(instance: IndexEntry, **kwargs: Any) -> None:
-    _replace(instance, {}, is_counted=False)
+    _replace(instance, IndexEntry(thread_id=instance.thread_id))
 
 
-def _weigh(vector: Vector) -> tuple[dict[int, float], list[int]]:
-    """A query weighted by rarity, to unit length, and the rarest of its terms that the budget allows."""
-    counts = _counts(vector)
-    total = counts.get(_EVERY_THREAD, 0)
-    weights = {
-        term: weight * math.log(1 + (total + 1) / max(counts.get(term, 0), 1)) for term, weight in vector.items()
-    }
-    length = math.hypot(*weights.values())
-    affordable, spent = [], 0
-    for term in sorted(vector, key=lambda term: counts.get(term, 0)):
-        if spent > _POSTINGS_BUDGET:
-            break
-        affordable.append(term)
-        spent += counts.get(term, 0)
-    return {term: weight / length for term, weight in weights.items()}, affordable
+@dataclass(frozen=True)
+class SiteCorpus:
+    """Some of the site's threads as a `Corpus`. They are filtered before any cut, so hidden ones crowd out none."""
 
+    threads: QuerySet[Thread]
 
-def similarities(vector: Vector, among: QuerySet[Thread], also: Iterable[int] = ()) -> dict[int, float]:
-    """The cosine to each of the closest threads, and to each thread in `also`."""
-    query, affordable = _weigh(vector)
-    closest = _closest({term: math.ceil(query[term] * UNIT) for term in affordable}, among)
-    entries = IndexEntry.objects.filter(thread__in={*closest, *also}).values_list("thread", "vector")
-    return {
-        thread_id: sum(query.get(term, 0) * weight for term, weight in _WEIGHTED_TERM.iter_unpack(packed)) / UNIT
-        for thread_id, packed in entries
-    }
+    def counts(self, keys: Iterable[int]) -> dict[int, int]:
+        return _counts(keys)
+
+    def closest(self, query: Vector) -> list[tuple[int, float, datetime]]:
+        allowed, parameters = (
+            self.threads.filter(pk=RawSQL("scored.thread_id", ())).values("pk").query.sql_with_params()
+        )
+        statement = f"""
+            WITH wanted (term, weight) AS (VALUES {_rows(query.items())})
+            SELECT scored.thread_id, scored.score FROM (
+                SELECT posting.thread_id, SUM(posting.weight * CAST(wanted.weight AS BIGINT)) AS score
+                FROM wanted JOIN kb_posting posting ON posting.term = wanted.term
+                WHERE posting.weight > 0
+                GROUP BY posting.thread_id
+            ) scored
+            WHERE EXISTS ({allowed})
+            ORDER BY scored.score DESC, scored.thread_id DESC
+            LIMIT {MOST_CLOSEST}
+        """  # noqa: S608
+        with connection.cursor() as cursor:
+            cursor.execute(statement, parameters)
+            scores = dict(cursor.fetchall())
+        times = dict(Thread.objects.filter(pk__in=scores).values_list("pk", "created_at"))
+        return [(pk, float(score), times[pk]) for pk, score in scores.items() if pk in times]
+
+    def with_signatures(self, signatures: Collection[str]) -> Iterable[int]:
+        """Each signature has its own share, so that a common failure leaves room for a rare one beside it."""
+        for signature in signatures:
+            twins = Failure.objects.filter(Exists(self.threads.filter(pk=OuterRef("thread"))), signature=signature)
+            yield from twins.order_by("-is_asked_about", "-thread").values_list("thread", flat=True)[:MOST_BY_SIGNATURE]
+
+    def profiles(self, ids: Collection[int]) -> dict[int, Profile]:
+        failures = defaultdict(list)
+        for failure in Failure.objects.filter(thread__in=ids).defer("context", "wrappers"):
+            failures[failure.thread_id].append(failure)
+        entries = IndexEntry.objects.filter(thread__in=ids)
+        rows = entries.values_list("thread", "thread__title", "thread__created_at", "vector", "pairs")
+        return {
+            pk: Profile(title, failures[pk], created_at, _unpack(vector), _unpack_keys(pairs))
+            for pk, title, created_at, vector, pairs in rows
+        }
 
 
 def holding_all(required: Collection[int], preferred: Collection[int], among: QuerySet[Thread]) -> QuerySet[Any, int]:
@@ -75,35 +102,13 @@ def holding_all(required: Collection[int], preferred: Collection[int], among: Qu
     return found.order_by(relevance.desc(), "-thread").values_list("thread", flat=True)
 
 
-def _closest(query: Vector, among: QuerySet[Thread]) -> list[int]:
-    """Threads are filtered before the cut, so hidden ones never crowd out visible ones."""
-    if not query:
-        return []
-    allowed, parameters = among.filter(pk=RawSQL("scored.thread_id", ())).values("pk").query.sql_with_params()
-    statement = f"""
-        WITH wanted (term, weight) AS (VALUES {_rows(query.items())})
-        SELECT scored.thread_id FROM (
-            SELECT posting.thread_id, SUM(posting.weight * wanted.weight) AS score
-            FROM wanted JOIN kb_posting posting ON posting.term = wanted.term
-            WHERE posting.weight > 0
-            GROUP BY posting.thread_id
-        ) scored
-        WHERE EXISTS ({allowed})
-        ORDER BY scored.score DESC, scored.thread_id DESC
-        LIMIT {_MOST_CANDIDATES}
-    """  # noqa: S608
-    with connection.cursor() as cursor:
-        cursor.execute(statement, parameters)
-        return [thread_id for (thread_id,) in cursor.fetchall()]
-
-
-def _replace(entry: IndexEntry, new: Vector, *, is_counted: bool) -> None:
-    old = _unpack(entry.search_only) | _unpack(entry.vector)
-    for terms in _batches([term for term, weight in old.items() if new.get(term) != weight]):
-        Posting.objects.filter(thread=entry.thread_id, term__in=terms).delete()
-    postings = [(term, entry.thread_id, weight) for term, weight in new.items() if old.get(term) != weight]
-    before = {_EVERY_THREAD, *old} if entry.is_counted else set()
-    after = {_EVERY_THREAD, *new} if is_counted else set()
+def _replace(old: IndexEntry, new: IndexEntry) -> None:
+    had, has = (_unpack(entry.search_only) | _unpack(entry.vector) for entry in (old, new))
+    for terms in _batches([term for term, weight in had.items() if has.get(term) != weight]):
+        Posting.objects.filter(thread=new.thread_id, term__in=terms).delete()
+    postings = [(term, new.thread_id, weight) for term, weight in has.items() if had.get(term) != weight]
+    before = {EVERY_THREAD, *had, *_unpack_keys(old.lines)} if old.is_counted else set()
+    after = {EVERY_THREAD, *has, *_unpack_keys(new.lines)} if new.is_counted else set()
     # In one order for all writers, or two of them deadlock on PostgreSQL.
     steps = [(term, 1 if term in after else -1) for term in sorted(before ^ after)]
     with connection.cursor() as cursor:
@@ -116,8 +121,13 @@ def _replace(entry: IndexEntry, new: Vector, *, is_counted: bool) -> None:
             )
 
 
-def _counts(terms: Iterable[int]) -> dict[int, int]:
-    return dict(Term.objects.filter(hash__in=[_EVERY_THREAD, *terms]).values_list("hash", "threads"))
+def _counts(keys: Iterable[int]) -> dict[int, int]:
+    counts: dict[int, int] = {}
+    with connection.cursor() as cursor:
+        for batch in _batches(list(keys)):
+            cursor.execute(f"SELECT hash, threads FROM kb_term WHERE hash IN {_rows([tuple(batch)])}")  # noqa: S608
+            counts.update(cursor.fetchall())
+    return counts
 
 
 def _rows(rows: Iterable[tuple[int, ...]]) -> str:
@@ -135,3 +145,11 @@ def _pack(vector: Vector) -> bytes:
 
 def _unpack(packed: bytes | memoryview) -> Vector:
     return dict(_WEIGHTED_TERM.iter_unpack(packed))
+
+
+def _pack_keys(keys: Collection[int]) -> bytes:
+    return struct.pack(f"<{len(keys)}I", *sorted(keys))
+
+
+def _unpack_keys(packed: bytes | memoryview) -> tuple[int, ...]:
+    return struct.unpack(f"<{len(packed) // 4}I", packed)

@@ -1,19 +1,39 @@
-"""Find the earlier threads most like a report."""
+"""Find the site's threads most like a report."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, time
 
-from issues.models import Post, Thread
+from django.db.models import Q
+from django.utils import timezone
+
+from issues.models import Post, Status, Thread
 from issues.models.threads import ThreadQuerySet
-from kb.analysis import Analysis, Cause
-from kb.matching import index, terms
-from kb.matching.reasons import ALSO_SEEN, Reason
+from kb.analysis import Analysis
+from kb.matching import reasons
+from kb.matching.index import SiteCorpus
+from kb.matching.profile import Report
+from kb.matching.ranking import candidates_for, shipped_weights
+from kb.matching.reasons import Reason
 from kb.matching.verdicts import judge
-from kb.models import Failure, Verdict
+from kb.models import Opinion, Verdict
+from kb.opinions import Tally, remembered, tallies
 from kb.site.analyzer import analyzer
 
-_MOST_BY_SIGNATURE = 100
+_LONGEST_DUPLICATE_CHAIN = 4
+_SCORE_SPREAD = 10
+_TIERS = 4
+
+
+@dataclass(frozen=True)
+class Result:
+    """A match as it is stored: what was true of the two reports when they were compared."""
+
+    target_id: int
+    score: float
+    verdict: Verdict
+    reasons: list[Reason]
 
 
 @dataclass(frozen=True)
@@ -22,38 +42,93 @@ class Match:
     score: float
     verdict: Verdict
     reasons: list[Reason]
+    feedback: Tally = field(default_factory=Tally)
 
     @property
     def answer(self) -> Post | None:
-        is_for_another_failure = any(reason.kind == ALSO_SEEN for reason in self.reasons)
-        return None if is_for_another_failure else self.thread.accepted_post
+        return self.thread.accepted_post if _offers_its_fix(self.reasons) else None
 
 
-def match_text(title: str, text: str, among: ThreadQuerySet, limit: int) -> tuple[Analysis, list[Match]]:
+def match_text(
+    title: str,
+    text: str,
+    among: ThreadQuerySet,
+    limit: int,
+    *,
+    resolved_only: bool = True,
+    with_weak: bool = False,
+    asked_at: datetime | None = None,
+) -> tuple[Analysis, list[Match]]:
     analysis = analyzer().analyze(text, mask=True)
-    vector = terms.matching_vector(title, text, (cause.text for cause in analysis.failures))
-    return analysis, best_matches(vector, analysis.failures, among, limit)
+    # Ages count from the end of the day, so that asking twice gives the same scores.
+    tonight = datetime.combine(timezone.now(), time.max, UTC)
+    report = Report(title, text, analysis.failures, asked_at or tonight)
+    found = find(report, among, resolved_only=resolved_only)
+    kept = [result for result in found if with_weak or result.verdict != Verdict.WEAK][:limit]
+    return analysis, presented(kept, among, analysis.environment)
 
 
-def best_matches(vector: terms.Vector, causes: Sequence[Cause], among: ThreadQuerySet, limit: int) -> list[Match]:
-    # Fetched by signature too: the commonest failure has the commonest words, and matters most.
-    same_signature = Failure.objects.filter(signature__in=[cause.signature for cause in causes], thread__in=among)
-    twins = same_signature.order_by("-is_asked_about", "-thread").values_list("thread", flat=True)
-    similarities = index.similarities(vector, among, also=twins[:_MOST_BY_SIGNATURE])
-    failures = defaultdict(list)
-    for failure in Failure.objects.filter(thread__in=similarities):
-        failures[failure.thread_id].append(failure)
-    judged = {pk: judge(causes, failures[pk], similarity) for pk, similarity in similarities.items()}
-    best = sorted(judged, key=lambda pk: (judged[pk].score, pk), reverse=True)[:limit]
-    threads = threads_with_answers(among, best)
-    return [
-        Match(threads[pk], judged[pk].score, judged[pk].verdict, judged[pk].reasons) for pk in best if pk in threads
-    ]
+def find(
+    report: Report, among: ThreadQuerySet, *, resolved_only: bool = True, own: Thread | None = None
+) -> list[Result]:
+    """Best first. People's word outranks the same cause, which outranks any mix of likeness and recency."""
+    is_duplicate = Q(status=Status.DUPLICATE, duplicate_of__isnull=False)
+    pool = among.filter(Q(status=Status.RESOLVED) | is_duplicate) if resolved_only else among
+    votes = remembered(report.causes, pool, besides=own)
+    candidates = candidates_for(report, SiteCorpus(pool), also=votes)
+    masters = _masters([candidate.id for candidate in candidates], pool)
+    results = []
+    for candidate in candidates:
+        if master := masters.get(candidate.id):
+            verdict, why, is_vouched_for = _with_votes(*judge(report, candidate), votes.get(master, Counter()))
+            if master != candidate.id:
+                why.append(Reason(reasons.DUPLICATE, f"#{candidate.id}"))
+            tier = (verdict == Verdict.SAME) * (1 + _offers_its_fix(why) + is_vouched_for)
+            raw = candidate.score(shipped_weights())
+            within_tier = (1 + raw / (abs(raw) + _SCORE_SPREAD)) / 2
+            results.append(Result(master, round((tier + within_tier) / _TIERS, 6), verdict, why))
+    best: dict[int, Result] = {}
+    for result in sorted(results, key=lambda result: (result.score, result.target_id), reverse=True):
+        best.setdefault(result.target_id, result)
+    return list(best.values())
 
 
-def threads_with_answers(among: ThreadQuerySet, ids: Iterable[int]) -> dict[int, Thread]:
-    return among.with_details().select_related("accepted_post__author").in_bulk(list(ids))
+def presented(results: Sequence[Result], among: ThreadQuerySet, environment: Mapping[str, str]) -> list[Match]:
+    """With what is true now of each thread: its answer, its versions, and how that answer has fared."""
+    detailed = among.with_details().select_related("accepted_post__author", "diagnosis")
+    threads = detailed.in_bulk([result.target_id for result in results])
+    feedback = tallies(thread.accepted_post_id for thread in threads.values())
+    matches = []
+    for result in results:
+        if thread := threads.get(result.target_id):
+            theirs = thread.diagnosis.environment if hasattr(thread, "diagnosis") else {}
+            why = [*result.reasons, *reasons.differences(environment, theirs, thread.fixed_in)]
+            match = Match(thread, result.score, result.verdict, why)
+            matches.append(replace(match, feedback=feedback[match.answer.pk]) if match.answer else match)
+    return matches
 
 
-def worth_showing(matches: Iterable[Match]) -> list[Match]:
-    return [match for match in matches if match.verdict != Verdict.WEAK]
+def _offers_its_fix(why: Iterable[Reason]) -> bool:
+    return all(reason.kind != reasons.ALSO_SEEN for reason in why)
+
+
+def _with_votes(verdict: Verdict, why: list[Reason], votes: Counter[str]) -> tuple[Verdict, list[Reason], bool]:
+    if votes[Opinion.Kind.SOLVED] > votes[Opinion.Kind.DIFFERENT]:
+        kept = [reason for reason in why if reason.kind != reasons.ALSO_SEEN]
+        return Verdict.SAME, [Reason(reasons.SOLVED_ELSEWHERE), *kept], True
+    if votes[Opinion.Kind.DIFFERENT] > votes[Opinion.Kind.SOLVED]:
+        lowered = Verdict.RELATED if verdict == Verdict.SAME else Verdict.WEAK
+        return lowered, [*why, Reason(reasons.DISPUTED)], False
+    return verdict, why, False
+
+
+def _masters(ids: list[int], pool: ThreadQuerySet) -> dict[int, int]:
+    """The thread that stands for each. A duplicate whose master is outside the pool has none."""
+    masters: dict[int, int] = {}
+    chains = {pk: pk for pk in ids}
+    for _step in range(_LONGEST_DUPLICATE_CHAIN):
+        rows = pool.filter(pk__in=chains.values()).values_list("pk", "status", "duplicate_of")
+        onward = {pk: master if status == Status.DUPLICATE else None for pk, status, master in rows}
+        masters |= {start: end for start, end in chains.items() if end in onward and not onward[end]}
+        chains = {start: master for start, end in chains.items() if (master := onward.get(end))}
+    return masters

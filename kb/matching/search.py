@@ -1,18 +1,19 @@
-"""Search by words: a thread must hold them all."""
+"""Search by words: a thread must hold them all. A whole log is matched instead."""
 
 import re
-import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from issues.models import Post, Thread
 from issues.models.threads import ThreadQuerySet
-from issues.text.terminal import without_escapes
 from kb.matching import index, terms
+from kb.matching.matcher import match_text
+from kb.matching.query import Query, folded
 
-LONGEST_QUERY = 1_000
 PAGE_SIZE = 20
 LAST_PAGE = 10_000
+_MOST_READ_FOR_PHRASES = 2_000
 _SNIPPET_LENGTH = 220
 _SNIPPET_LEAD = 50
 _MOST_PLACES_COMPARED = 100
@@ -27,27 +28,68 @@ class Hit:
     def snippet(self) -> str:
         return "".join(self.pieces)
 
+    @property
+    def highlights(self) -> Iterator[tuple[int, int]]:
+        end = 0
+        for number, piece in enumerate(self.pieces):
+            start, end = end, end + len(piece)
+            if number % 2:
+                yield start, end
 
-def search(query: str, among: ThreadQuerySet, page: int) -> tuple[list[Hit], bool]:
+
+def search(query: Query, among: ThreadQuerySet, page: int = 1) -> tuple[list[Hit], bool]:
     """One page of hits, counted from 1, and whether more follow."""
-    words = terms.words(query)
+    among = among.filter(query.condition)
+    if query.is_log:
+        _analysis, matches = match_text("", query.text, among, PAGE_SIZE, resolved_only=False)
+        return [Hit(match.thread, [match.reasons[0].text]) for match in matches if page == 1], False
+    words = terms.words(query.text)
     parts = {part for word in words for part in terms.parts_of(word)}
-    if not parts:
-        return [], False
-    wholes = {word.casefold() for word in words}
-    found = index.holding_all({*map(terms.term_hash, parts)}, {*map(terms.term_hash, wholes)}, among)
-    ids = list(found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE + 1])
-    threads = among.with_details().in_bulk(ids[:PAGE_SIZE])
-    wanted = re.compile(f"({'|'.join(map(re.escape, sorted(parts | wholes, key=len, reverse=True)))})", re.IGNORECASE)
+    if parts:
+        wholes = {term for word in words for term in terms.terms_of(word)}
+        found = index.holding_all({*map(terms.term_hash, parts)}, {*map(terms.term_hash, wholes)}, among)
+    else:
+        found = (among if query.condition else among.none()).order_by("-updated_at", "-pk").values_list("pk", flat=True)
+    start, end = (page - 1) * PAGE_SIZE, page * PAGE_SIZE + 1
+    if query.phrases:
+        ids = list(islice(_holding_phrases(found[:_MOST_READ_FOR_PHRASES], query.phrases), start, end))
+    else:
+        ids = list(found[start:end])
+    return _hits(ids[:PAGE_SIZE], among, _highlighter(query, words, parts)), len(ids) > PAGE_SIZE
+
+
+def _holding_phrases(ids: Iterable[int], phrases: list[str]) -> Iterator[int]:
+    """The index knows no word order, so the threads that hold the words are read."""
+    remaining = iter(list(ids))
+    while batch := list(islice(remaining, 2 * PAGE_SIZE)):
+        missing = {pk: set(phrases) for pk in batch}
+        posts = Post.objects.filter(thread__in=batch).values_list("thread", "thread__title", "text")
+        for pk, title, text in posts.iterator(50):
+            if missing[pk]:
+                plain = f"{folded(title)}\n{folded(text)}"
+                missing[pk] = {phrase for phrase in missing[pk] if phrase not in plain}
+        yield from (pk for pk in batch if not missing[pk])
+
+
+def _highlighter(query: Query, words: list[str], parts: set[str]) -> re.Pattern[str]:
+    """A stem stands for any ending: "librari" for "library" and "libraries"."""
+    exact = [re.escape(text) for text in sorted({*query.phrases, *words}, key=len, reverse=True) if text]
+    stems = [re.escape(part.removesuffix("i") if len(part) > 4 else part) for part in sorted(parts, key=len)[::-1]]
+    return re.compile(
+        f"((?:{'|'.join([*exact, *stems]) or '(?!)'})(?-i:(?<=[a-z]{{3}})[a-z]{{1,4}}\\b)?)", re.IGNORECASE
+    )
+
+
+def _hits(ids: list[int], among: ThreadQuerySet, wanted: re.Pattern[str]) -> list[Hit]:
+    threads = among.with_details().in_bulk(ids)
     excerpts: dict[int, list[str]] = {pk: [] for pk in threads}
     for thread_id, text in Post.objects.filter(thread__in=threads).values_list("thread", "text").iterator(50):
         excerpts[thread_id].append(_best(_excerpts(text, wanted), wanted))
-    hits = [Hit(threads[pk], wanted.split(_best(excerpts[pk], wanted))) for pk in ids if pk in threads]
-    return hits, len(ids) > PAGE_SIZE
+    return [Hit(threads[pk], wanted.split(_best(excerpts[pk], wanted))) for pk in ids if pk in threads]
 
 
 def _excerpts(text: str, wanted: re.Pattern[str]) -> Sequence[str]:
-    text = unicodedata.normalize("NFKC", without_escapes(text))
+    text = terms.normalized(text)
     starts: list[int] = []
     position = 0
     while len(starts) < _MOST_PLACES_COMPARED and (found := wanted.search(text, position)):

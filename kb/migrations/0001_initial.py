@@ -1,4 +1,6 @@
 import django.db.models.deletion
+import django.utils.timezone
+from django.conf import settings
 from django.db import migrations, models
 
 
@@ -7,6 +9,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("issues", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
@@ -30,6 +33,7 @@ class Migration(migrations.Migration):
                 ("environment", models.JSONField(default=dict)),
                 ("is_cut_off", models.BooleanField(default=False)),
                 ("is_linked", models.BooleanField(default=False)),
+                ("announced", models.CharField(blank=True, max_length=16)),
             ],
         ),
         migrations.CreateModel(
@@ -48,6 +52,8 @@ class Migration(migrations.Migration):
                 ("is_counted", models.BooleanField(default=False)),
                 ("vector", models.BinaryField(default=bytes)),
                 ("search_only", models.BinaryField(default=bytes)),
+                ("pairs", models.BinaryField(default=bytes)),
+                ("lines", models.BinaryField(default=bytes)),
             ],
         ),
         migrations.CreateModel(
@@ -117,6 +123,66 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="KnownIssue",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("title", models.TextField()),
+                ("symptom", models.TextField(blank=True)),
+                ("cause", models.TextField(blank=True)),
+                ("fix", models.TextField()),
+                ("affected", models.CharField(blank=True, max_length=200)),
+                ("fixed_in", models.CharField(blank=True, max_length=200)),
+                (
+                    "rule_kind",
+                    models.CharField(
+                        choices=[
+                            ("signature", "A cause line, whatever its times, ids and folders"),
+                            ("pattern", "A regular expression, anywhere in the text"),
+                        ],
+                        default="signature",
+                        max_length=10,
+                    ),
+                ),
+                ("rule", models.TextField()),
+                ("published", models.BooleanField(default=True)),
+                ("starter_name", models.CharField(blank=True, max_length=100)),
+                ("source_url", models.URLField(blank=True, max_length=500)),
+                ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "thread",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="issues.thread"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="KnownIssueRevision",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("content", models.JSONField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "known_issue",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="revisions", to="kb.knownissue"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-id"],
+            },
+        ),
+        migrations.CreateModel(
             name="Posting",
             fields=[
                 (
@@ -169,6 +235,59 @@ class Migration(migrations.Migration):
             ],
             options={
                 "constraints": [models.UniqueConstraint(fields=("thread", "target"), name="one_link_per_pair")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Opinion",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("linked", "Linked"),
+                            ("solved", "Solved it"),
+                            ("tried", "Tried it"),
+                            ("different", "Different"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("has_say", models.BooleanField()),
+                ("cause_text", models.TextField(blank=True)),
+                ("signature", models.CharField(blank=True, db_index=True, max_length=16)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "answer",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="issues.post"
+                    ),
+                ),
+                (
+                    "target",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="issues.thread"
+                    ),
+                ),
+                (
+                    "thread",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="opinions",
+                        to="issues.thread",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["created_at"],
+                "constraints": [models.UniqueConstraint(fields=("thread", "target", "user"), name="one_opinion_each")],
             },
         ),
     ]

@@ -1,5 +1,19 @@
 from kb.models.corrections import Correction
 from kb.models.findings import Diagnosis, Failure, Link, Verdict
 from kb.models.index import IndexEntry, Posting, Term
+from kb.models.known_issues import KnownIssue, KnownIssueRevision
+from kb.models.opinions import Opinion
 
-__all__ = ["Correction", "Diagnosis", "Failure", "IndexEntry", "Link", "Posting", "Term", "Verdict"]
+__all__ = [
+    "Correction",
+    "Diagnosis",
+    "Failure",
+    "IndexEntry",
+    "KnownIssue",
+    "KnownIssueRevision",
+    "Link",
+    "Opinion",
+    "Posting",
+    "Term",
+    "Verdict",
+]

@@ -14,7 +14,8 @@ class Diagnosis(models.Model):
     category = models.CharField(max_length=20)
     environment = models.JSONField(default=dict)
     is_cut_off = models.BooleanField(default=False)
-    is_linked = models.BooleanField(default=False)  # Imported and reanalysed threads are linked when next viewed.
+    is_linked = models.BooleanField(default=False)  # Links that are missing or stale are made when next viewed.
+    announced = models.CharField(max_length=16, blank=True)  # A digest of the thread as its neighbours last saw it.
 
     def __str__(self) -> str:
         return f"diagnosis of thread {self.thread_id}"
@@ -61,7 +62,7 @@ class Link(models.Model):
     target = models.ForeignKey(Thread, models.CASCADE, related_name="+")
     score = models.FloatField()
     verdict = models.CharField(max_length=10, choices=Verdict)
-    reasons = models.JSONField()  # [kind, quote] pairs, worded in each reader's language.
+    reasons = models.JSONField()  # Reason tuples, worded in each reader's language.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["thread", "target"], name="one_link_per_pair")]

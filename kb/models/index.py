@@ -7,7 +7,7 @@ from issues.models import Thread
 
 class Term(models.Model):
     hash = models.BigIntegerField(primary_key=True)
-    threads = models.IntegerField()  # How many public threads hold it.
+    threads = models.IntegerField()  # How many public threads hold this term, or this line.
 
     def __str__(self) -> str:
         return str(self.hash)
@@ -31,6 +31,8 @@ class IndexEntry(models.Model):
     is_counted = models.BooleanField(default=False)  # Private threads add nothing to shared statistics.
     vector = models.BinaryField(default=bytes)
     search_only = models.BinaryField(default=bytes)
+    pairs = models.BinaryField(default=bytes)
+    lines = models.BinaryField(default=bytes)
 
     def __str__(self) -> str:
         return f"index entry of thread {self.thread_id}"

@@ -11,14 +11,16 @@ from django.core.management import execute_from_command_line
 _USAGE = """\
 Usage: dejalog COMMAND [options]
 
-  serve            Run the site: web server, worker and sweeper
-  create_token     Print a new API token for a user
-  import_threads   Load threads from a JSON Lines file
-  reanalyze        Bring stored threads up to date with the analyser and its packs
-  check_packs      Run the toolchain packs' examples
-  remove_demo      Delete the demo threads
-  setup            Migrate the database and print the first admin's link
-  changepassword   Set a user's password
+  serve              Run the site: web server, worker and sweeper
+  setup              Migrate the database and print the first admin's link
+  create_token       Print a new API token for a user
+  changepassword     Set a user's password
+  import_threads     Load threads from a JSON Lines file
+  load_known_issues  Add the starter set of known NPU and GPU issues
+  remove_demo        Delete the demo threads
+  reanalyze          Bring stored threads up to date with the analyser and its packs
+  check_packs        Run the toolchain packs' examples
+  evaluate           Measure matching on the site's confirmed links, or on a labelled file
 
 `dejalog COMMAND --help` tells more. `dejalog help` adds Django's own commands."""
 

@@ -130,7 +130,11 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "Dejalog",
     "VERSION": "1",
     "SCHEMA_PATH_PREFIX": "/api/v1",
-    "ENUM_NAME_OVERRIDES": {"Status": "issues.models.Status"},
+    "ENUM_NAME_OVERRIDES": {
+        "Status": "issues.models.Status",
+        "EventKind": "issues.models.Event.Kind",
+        "OpinionKind": "kb.models.Opinion.Kind",
+    },
 }
 
 # Celery

@@ -3,7 +3,9 @@ from drf_spectacular.views import SpectacularJSONAPIView
 
 from issues.api.errors import no_such_route
 from kb.api import views as api
-from kb.views import analysis, corrections, health, home, search
+from kb.known_issues import api as known_issues_api
+from kb.known_issues import views as known_issues
+from kb.views import analysis, corrections, health, home, opinions, search
 
 api_routes: list[URLPattern | URLResolver] = [
     path("", include("issues.api.urls")),
@@ -13,6 +15,10 @@ api_routes: list[URLPattern | URLResolver] = [
     path("analyze/", api.Analyze.as_view()),
     path("match/", api.MatchText.as_view()),
     path("search/", api.Search.as_view()),
+    path("known-issues/", known_issues_api.ArticleList.as_view()),
+    path("known-issues/preview/", known_issues_api.Preview.as_view()),
+    path("known-issues/<int:pk>/", known_issues_api.ArticleDetail.as_view()),
+    path("known-issues/<int:pk>/history/", known_issues_api.History.as_view()),
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     re_path("", no_such_route),
 ]
@@ -25,6 +31,11 @@ urlpatterns = [
     path("threads/<int:thread_id>/retry/", analysis.retry, name="retry"),
     path("threads/<int:thread_id>/correct/", corrections.correct_page, name="correct"),
     path("threads/<int:thread_id>/mark/", corrections.mark, name="mark"),
+    path("threads/<int:thread_id>/opinion/", opinions.give, name="opinion"),
+    path("known-issues/", known_issues.article_list, name="known-issues"),
+    path("known-issues/new/", known_issues.new_article, name="new-known-issue"),
+    path("known-issues/<int:pk>/", known_issues.article_page, name="known-issue"),
+    path("known-issues/<int:pk>/edit/", known_issues.edit_article, name="edit-known-issue"),
     path("healthz", health.healthz),
     path("api/v1/", include(api_routes)),
     path("", include("issues.urls")),

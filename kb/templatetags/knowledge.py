@@ -6,12 +6,13 @@ from typing import Any
 from django import template
 from django_stubs_ext import StrOrPromise
 
-from issues.access import Viewer
-from issues.models import Thread
+from issues.access import Viewer, is_maintainer
+from issues.models import Status, Thread
 from kb.analysis.results import CONFIDENT, ENVIRONMENT_KEYS
-from kb.linking import links_for
-from kb.models import Diagnosis
+from kb.linking import Links, links_for
+from kb.models import Diagnosis, Opinion
 from kb.names import CATEGORY_NAMES, ENVIRONMENT_NAMES
+from kb.opinions import tallies
 from kb.site.analyzer import analyzer
 
 register = template.Library()
@@ -25,7 +26,20 @@ def findings(thread: Thread, viewer: Viewer) -> dict[str, Any]:
     for failure in failures:
         key_lines[failure.post_id].add(failure.line)
     diagnosis = Diagnosis.objects.filter(thread=thread).first()
-    return {"links": links, "diagnosis": diagnosis, "failures": failures, "key_lines": dict(key_lines)}
+    return {
+        "links": links,
+        "diagnosis": diagnosis,
+        "failures": failures,
+        "key_lines": dict(key_lines),
+        "feedback": tallies([thread.accepted_post_id]).get(thread.accepted_post_id or 0),
+        "can_curate": is_maintainer(viewer) and thread.status == Status.RESOLVED,
+    }
+
+
+@register.simple_tag
+def opinion_buttons(links: Links, target: Thread) -> list[tuple[Opinion.Kind, bool]]:
+    own = links.own_opinions.get(target.pk)
+    return [(kind, kind == own) for kind in Opinion.Kind if kind != Opinion.Kind.LINKED or kind == own]
 
 
 @register.filter

@@ -12,11 +12,14 @@ from issues.models import Status
 from issues.models.threads import DEMO_SOURCE, UNSOLVED
 from issues.throttling import count_request
 from kb import demo
-from kb.linking import MOST_SHOWN
-from kb.matching.matcher import match_text, worth_showing
-from kb.matching.search import LONGEST_QUERY, search
+from kb.known_issues.rules import known_issues_for
+from kb.linking import MOST_SHOWN, open_twins
+from kb.matching.matcher import match_text
+from kb.matching.query import Query
+from kb.matching.search import search
 
 _ROWS = 6
+_LONGEST_WORDS = 200
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -51,9 +54,18 @@ def _look_up(request: HttpRequest, form: PasteForm) -> dict[str, Any]:
             text = limits.within(form.cleaned_data["text"], access.analysis_limit(request.user))
             if not text.strip():
                 raise RefusalError(_("Paste a log or type a few words."), "text")
-            threads = access.visible_threads(request.user)
-            analysis, matches = match_text("", text, threads.filter(status=Status.RESOLVED), MOST_SHOWN)
-            context |= {"analysis": analysis, "matches": worth_showing(matches)}
-            if not context["matches"] and len(text) <= LONGEST_QUERY:
-                context["hits"] = search(text, threads, page=1)[0][:MOST_SHOWN]
+            context |= findings_for(request.user, text)
+            if not context["matches"] and "\n" not in text.strip() and len(text) <= _LONGEST_WORDS:
+                context["hits"] = search(Query.of_words(text), access.visible_threads(request.user))[0][:MOST_SHOWN]
     return context
+
+
+def findings_for(viewer: access.Viewer, text: str) -> dict[str, Any]:
+    threads = access.visible_threads(viewer)
+    analysis, matches = match_text("", text, threads, MOST_SHOWN)
+    return {
+        "analysis": analysis,
+        "known_issues": known_issues_for([text], analysis.failures),
+        "matches": matches,
+        "also_open": open_twins(analysis.failures, threads),
+    }

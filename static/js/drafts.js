@@ -23,4 +23,22 @@ for (const field of document.querySelectorAll("[data-draft]")) {
     addEventListener("load", () => field.dispatchEvent(new Event("input")));
   }
 }
+
+// A search box would flatten a log and an address could not hold it, so it goes to the home page's box.
+const LONGEST_SEARCH = 300;
+document.querySelector("[data-logs-go-to]").addEventListener("paste", (event) => {
+  const text = event.clipboardData.getData("text");
+  if (text.trim().includes("\n") || text.length > LONGEST_SEARCH) {
+    event.preventDefault();
+    sessionStorage.setItem("look-up", text);
+    location.assign(`${event.target.dataset.logsGoTo}?pasted`);
+  }
+});
+const lookUp = document.getElementById("look-up");
+if (lookUp && sessionStorage.getItem("look-up")) {
+  lookUp.elements.text.value = sessionStorage.getItem("look-up");
+  sessionStorage.removeItem("look-up");
+  lookUp.submit();
+}
+
 document.querySelector("[data-forgets-drafts]")?.addEventListener("submit", () => sessionStorage.clear());

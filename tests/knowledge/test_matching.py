@@ -1,4 +1,7 @@
+import json
+
 import pytest
+from django.core.management import call_command
 
 from issues.models import Thread
 from tests.support import logs
@@ -20,6 +23,8 @@ def test_an_accepted_answer_serves_the_next_person(asker, helper, worker):
     assert link["reasons"][0] == {
         "kind": "same-cause",
         "text": "Same cause line: fatal error: 'openssl/ssl.h' file not found",
+        "theirs": "fatal error: 'openssl/ssl.h' file not found",
+        "yours": "fatal error: 'openssl/ssl.h' file not found",
     }
     assert "Install libssl-dev." in asker.page(thread["url"])
 
@@ -91,3 +96,95 @@ def test_an_empty_site_matches_nothing(visitor):
     reply = visitor.post_raw("match/", logs.DISK_FULL.encode())
     assert (reply["matches"], reply["known_issues"], reply["analysis"]["causes"][0]["line"]) == ([], [], 2)
     assert visitor.matches("?!") == []
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(threads):
+        records = [
+            {
+                "external_id": name,
+                "title": "A failure",
+                "status": "resolved",
+                **more,
+                "posts": [{"text": text, "created_at": asked}],
+            }
+            for name, text, asked, more in threads
+        ]
+        (tmp_path / "threads").write_text("\n".join(map(json.dumps, records)))
+        call_command("import_threads", tmp_path / "threads")
+
+    return load
+
+
+def names(matches):
+    return [match["thread"]["external_id"] for match in matches]
+
+
+def test_an_old_case_with_the_same_cause_beats_recent_look_alikes(visitor, load):
+    alikes = [(f"new-{n}", logs.missing_header(f"lib{chr(97 + n)}.h"), "2026-01-01T00:00Z", {}) for n in range(8)]
+    load([("old", "x.c:1:1: fatal error: 'openssl/ssl.h' file not found", "2016-01-01T00:00Z", {}), *alikes])
+    assert names(visitor.matches(logs.missing_header(), before="2026-01-02T00:00Z"))[0] == "old"
+
+
+def test_among_equals_the_recent_case_wins_and_ages_count_from_before(visitor, load):
+    load([(year, "Slow start on the new boards", f"{year}-01-01T00:00Z", {}) for year in ("2024", "2018", "2021")])
+    assert names(visitor.matches("slow start")) == ["2024", "2021", "2018"]
+    assert names(visitor.matches("slow start", before="2022-01-01T00:00Z")) == ["2021", "2018"]
+
+
+def test_one_failure_in_a_third_of_all_threads(visitor, load):
+    texts = [
+        logs.DISK_FULL
+        if number % 3 == 0
+        else f"{logs.HEALTHY}ValueError: field_{'abcdefghij'[number % 10] * 3}x{number} is invalid"
+        for number in range(240)
+    ]
+    rare = ("rare", logs.HEALTHY + logs.missing_module(), "2019-01-01T00:00Z", {})
+    load([rare, *((str(number), text, "2026-01-01T00:00Z", {}) for number, text in enumerate(texts))])
+    assert [match["verdict"] for match in visitor.matches(logs.DISK_FULL, limit=20)] == ["same"] * 20
+    assert names(visitor.matches(logs.HEALTHY + logs.missing_module(home="/opt")))[0] == "rare"
+
+
+def test_a_template_that_many_threads_share_relates_none_of_them(visitor, load):
+    template = "Please fill in every section below before filing\nWhich operating system and version are you running\n"
+    load(
+        [(str(n), f"{template}topic{'abcdefghijklmnopqrstuvwxyz'[n] * 3}", "2026-01-01T00:00Z", {}) for n in range(20)]
+    )
+    assert names(visitor.matches(template + "topicccc")) == ["2"]
+
+
+def test_reasons_set_the_causes_side_by_side_and_say_what_differs(visitor, load):
+    there = "昇腾 Ascend 310P3，CANN 8.0.0，Ubuntu 22.04\nOSError: cannot open /home/a/gate.om"
+    load([("there", there, "2026-01-01T00:00Z", {"fixed_in": "8.1"})])
+    (match,) = visitor.matches("On Ascend 910B4 with CANN 8.0\nOSError: cannot open /srv/gate.om")
+    assert [reason["text"] for reason in match["reasons"]] == [
+        "Same cause line. There: OSError: cannot open /home/a/gate.om. Here: OSError: cannot open /srv/gate.om",
+        "The chip differs. There: Ascend 310P3. Here: Ascend 910B4",
+        "Fixed in 8.1; you run CANN 8.0",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_same"),
+    [
+        (
+            "OSError: the licence file is not readable",
+            "ERROR start failed: OSError: the licence file is not readable",
+            True,
+        ),
+        ("OSError: the licence file is not readable", "OSError: the licence file is not readable by guests", False),
+        ("ImportError: No module named 'pkg'", "ImportError: No module named 'other.pkg'", False),
+        ("java.lang.NullPointerException", "java.lang.NullPointerException", False),
+        (
+            "EI0006: Waiting for the peer times out. Reason: its process is stuck.",
+            "EI0006: Waiting for the peer times out. Reason: check the links between the nodes.",
+            True,
+        ),
+        ("E19010: No parser is registered for Op [Mish].", "E19010: No parser is registered for Op [Gelu].", False),
+    ],
+)
+def test_what_counts_as_one_cause_in_other_words(asker, worker, one, other, is_same):
+    asker.resolve(one)
+    worker.run()
+    assert (asker.matches(other)[0]["verdict"] == "same") is is_same

@@ -43,3 +43,41 @@ def test_results_come_in_pages(asker, worker):
     second = asker.get(first["next"].split("/api/v1/")[1])
     assert sorted(ids(first["results"] + second["results"])) == ids(threads)
     assert second["next"] is None
+
+
+def test_phrases_stems_and_highlights(asker, worker):
+    ordered, jumbled = asker.ask("The shared\n  libraries failed 模型 加载"), asker.ask("A library that is shared")
+    worker.run()
+    assert sorted(asker.search("library sharing")) == ids([ordered, jumbled])
+    for query in ['"shared libraries"', "“Ｓhared libraries” fails", '"模型 加载"']:
+        assert asker.search(query) == [ordered["id"]]
+    (hit,) = asker.get("search/", q="library fails")["results"]
+    assert [hit["snippet"][start:end] for start, end in hit["highlights"]] == ["libraries", "failed"]
+
+
+def test_filters_work_in_the_box_and_as_parameters(asker, helper, worker):
+    wanted = helper.resolve("common RK3588 rknn\n" + logs.missing_module(), labels=["new board"])
+    other = asker.ask("common words")
+    worker.run()
+    filters = {"status": "resolved", "label": "New board", "toolchain": "rknn", "category": "environment"}
+    for name, value in (filters | {"chip": "rk3588", "author": "bo"}).items():
+        assert asker.search(f'common {name}:"{value}"') == asker.search(f'{name}:"{value}"') == [wanted["id"]]
+        assert ids(asker.get("search/", q="common", **{name: value})["results"]) == [wanted["id"]]
+    assert sorted(asker.search("author:bo author:ana")) == ids([wanted, other])
+    assert asker.search("author:ana status:resolved") == []
+    assert "must be one of open" in asker.get("search/", 400, q="status:solved")["detail"]
+    assert "must be one of open" in asker.page("/search/?q=status:solved", 400)
+
+
+def test_a_whole_log_becomes_a_match(asker, worker):
+    earlier = asker.resolve(logs.missing_header(), "Install libssl-dev.")
+    worker.run()
+    log = logs.missing_header(home="/elsewhere", pid=9) + "status:500"
+    assert asker.search(log) == asker.search(log.replace("\n", " ")) == [earlier["id"]]
+    assert "Install libssl-dev." in asker.browser.get("/search/", {"q": log}).text
+
+
+def test_ids_do_not_crowd_a_late_word_out_of_the_index(asker, worker):
+    thread = asker.ask("".join(f"[INFO] 0x{number:x}\n" for number in range(60_000)) + "[INFO] recalibrated")
+    worker.run()
+    assert asker.search("recalibrated") == [thread["id"]]

@@ -52,7 +52,7 @@ class Person:
 
 
 def ids(results):
-    return [result.get("thread", result)["id"] for result in results]
+    return [result["id"] if "id" in result else result["thread"]["id"] for result in results]
 
 
 def _body(response, status):

@@ -141,3 +141,28 @@ def test_choosing_masks_and_marking_the_cause(site, new_page):
     photograph(page, "correct")
     press(page, "Save and relink")
     expect(page.locator(".facts")).to_contain_text("RK3588")
+
+
+def test_feedback_a_log_in_the_search_box_and_a_known_issue(site, new_page):
+    page = new_page()
+    page.goto(site.setup_links()[0])
+    create_account(page, "ana")
+    page.get_by_role("link", name="Labelling tool crashes").click()
+    page.locator("#links .match").first.get_by_role("button", name="Solved it").click()
+    expect(page.locator("#links .match").first).to_contain_text("Worked for 1, not for 0")
+    page.locator("#links .match .title").first.click()
+    page.get_by_role("link", name="Make a known issue").click()
+    press(page, "Preview the rule")
+    expect(page.locator("aside")).to_contain_text("The rule hits 2 threads")
+    photograph(page, "article-form")
+    press(page, "Save")
+    photograph(page, "article")
+
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    log = "import cv2\nImportError: libGL.so.1: cannot open shared object file: No such file or directory"
+    page.evaluate("log => navigator.clipboard.writeText(log)", log)
+    page.get_by_label("Search", exact=True).press("ControlOrMeta+V")
+    expect(page.locator("#results .known").first).to_contain_text("opencv-python-headless")
+    page.locator("#results .also-open .title").click()
+    expect(page.locator("#links")).to_have_attribute("data-state", "done")
+    photograph(page, "feedback")

@@ -80,6 +80,8 @@ def test_a_huge_post_makes_a_bounded_page(asker, text):
 def test_pages_take_no_more_queries_as_they_grow(asker, helper, worker):
     def queries():
         worker.run()
+        asker.links(thread)
+        worker.run()
         with CaptureQueriesContext(connection) as captured:
             for path in ("/", "/threads/", "/search/?q=yaml", thread["url"]):
                 asker.page(path)
@@ -101,7 +103,7 @@ def test_pages_take_no_more_queries_as_they_grow(asker, helper, worker):
         ("/threads/?status=solved", 400, "solved is not one of"),
         ("/threads/?page=oops", 200, "No threads here"),
         ("/search/?q=%00&page=-1", 200, "No thread holds"),
-        ("/search/?q=" + "x" * 1001, 400, "1000"),
+        ("/search/?q=" + "x" * 20_001, 400, "20000"),
     ],
     ids=lambda value: str(value)[:30],
 )

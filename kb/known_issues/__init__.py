@@ -1,0 +1,1 @@
+"""Curated articles, each with a rule for the reports that it answers."""

@@ -1,0 +1,122 @@
+"""Writing and finding known issues."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from issues import access, limits
+from issues.errors import RefusalError
+from issues.models import Status, Thread, User
+from issues.text.masks import masked
+from kb.known_issues.rules import LONGEST_RULE, check_rule
+from kb.matching import terms
+from kb.models import KnownIssue, KnownIssueRevision
+
+FIELDS = ("title", "symptom", "cause", "fix", "affected", "fixed_in", "rule_kind", "rule", "published")
+STARTER_FILE = Path(__file__).with_name("starter.toml")
+_LONGEST_SECTION = 20_000
+_LONGEST_VERSION = 200
+
+
+def visible_articles(viewer: access.Viewer) -> QuerySet[KnownIssue]:
+    return KnownIssue.objects.all() if access.is_maintainer(viewer) else KnownIssue.objects.filter(published=True)
+
+
+def visible_history(viewer: access.Viewer, article: KnownIssue) -> QuerySet[KnownIssueRevision]:
+    """A draft may have held what was taken out before publishing."""
+    revisions = article.revisions.select_related("author")
+    return revisions if access.is_maintainer(viewer) else revisions.filter(content__published=True)
+
+
+def visible_origin(viewer: access.Viewer, article: KnownIssue) -> Thread | None:
+    return article.thread if article.thread and access.can_see(viewer, article.thread) else None
+
+
+def holding_words(articles: QuerySet[KnownIssue], query: str) -> QuerySet[KnownIssue]:
+    """Articles are few, so they are read rather than indexed."""
+    wanted = {part for word in terms.words(query) for part in terms.parts_of(word)}
+    rows = articles.values_list("pk", "title", "symptom", "cause", "fix", "affected", "fixed_in", "rule")
+    return articles.filter(pk__in=[pk for pk, *texts in rows if wanted <= terms.counts_in(" ".join(texts)).keys()])
+
+
+def suggested_from(thread: Thread) -> dict[str, Any]:
+    if thread.status != Status.RESOLVED:
+        raise RefusalError(_("Only a resolved thread can become a known issue."), "thread")
+    failure = thread.failures.first()
+    environment = thread.diagnosis.environment if hasattr(thread, "diagnosis") else {}
+    return {
+        "title": thread.title,
+        "symptom": f"```\n{failure.text}\n```" if failure else "",
+        "fix": thread.accepted_post.text if thread.accepted_post else "",
+        "affected": ", ".join(environment[key] for key in ("chip", "toolkit") if key in environment),
+        "fixed_in": thread.fixed_in,
+        "rule": failure.text if failure else "",
+    }
+
+
+def create_article(actor: User, fields: Mapping[str, Any], thread: Thread | None = None) -> KnownIssue:
+    """One made from a private thread starts as a draft, whatever was asked: publishing it is a step of its own."""
+    access.require_maintainer(actor)
+    content = {**(suggested_from(thread) if thread else {}), **fields}
+    if thread and thread.private:
+        content["published"] = False
+    return _save(KnownIssue(thread=thread), content, actor)
+
+
+@transaction.atomic
+def edit_article(actor: User, article: KnownIssue, fields: Mapping[str, Any]) -> KnownIssue:
+    access.require_maintainer(actor)
+    return _save(KnownIssue.objects.select_for_update().get(pk=article.pk), fields, actor)
+
+
+def load_starter_set() -> int:
+    """Adds the articles that are missing, and leaves the site's edits to the others alone."""
+    known = set(KnownIssue.objects.values_list("starter_name", flat=True))
+    missing = {
+        name: entry for name, entry in tomllib.loads(STARTER_FILE.read_text("utf-8")).items() if name not in known
+    }
+    for name, entry in missing.items():
+        rule = {"rule_kind": KnownIssue.RuleKind.PATTERN, "rule": entry["pattern"]}
+        _save(KnownIssue(starter_name=name, source_url=entry["source"]), entry | rule, None)
+    return len(missing)
+
+
+@transaction.atomic
+def _save(article: KnownIssue, fields: Mapping[str, Any], author: User | None) -> KnownIssue:
+    before = {name: getattr(article, name) for name in FIELDS}
+    content = _checked(before | {name: fields[name] for name in FIELDS if name in fields})
+    if content != before:
+        for name, value in content.items():
+            setattr(article, name, value)
+        article.updated_at = timezone.now()
+        article.save()
+        article.revisions.create(author=author, content=content)
+    return article
+
+
+def _checked(content: dict[str, Any]) -> dict[str, Any]:
+    lengths = {"title": settings.MAX_TITLE_CHARACTERS, "affected": _LONGEST_VERSION, "fixed_in": _LONGEST_VERSION}
+    for name, length in lengths.items():
+        content[name] = limits.clean_line(content[name], name, length)
+    for name in ("symptom", "cause", "fix"):
+        content[name] = masked(limits.within_characters(content[name], name, _LONGEST_SECTION))
+    for name in ("title", "fix"):
+        if not content[name].strip():
+            raise RefusalError(_("This may not be empty."), name)
+    content["rule"] = checked_rule(content["rule_kind"], content["rule"])
+    return content
+
+
+def checked_rule(kind: str, rule: str) -> str:
+    """A pattern is kept to the letter; a line is treated as any other pasted text."""
+    is_pattern = kind == KnownIssue.RuleKind.PATTERN
+    rule = (limits.within_characters if is_pattern else limits.clean_line)(rule, "rule", LONGEST_RULE)
+    check_rule(kind, rule)
+    return rule

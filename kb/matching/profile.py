@@ -1,0 +1,107 @@
+"""What a report is compared by."""
+
+import math
+import re
+import zlib
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import islice, pairwise
+from typing import Protocol
+
+from kb.matching import terms
+
+Vector = dict[int, int]  # Term hash to weight. Its length, as a vector, is UNIT.
+
+UNIT = 10_000
+_MOST_TERMS = 400
+_MOST_PAIRS = 400
+_MOST_LINES = 200
+_EXCERPT = 50_000
+_TITLE_BOOST = 2.0
+_CAUSE_BOOST = 1.5
+_TIMES = re.compile(r"\b(?:\d{4}[-/]\d\d?[-/]\d\d?|\d\d?:\d\d:\d\d[\d.,]*)")
+_DIGITS = str.maketrans("", "", "0123456789")
+
+
+class Finding(Protocol):
+    """A cause, whether just found or stored."""
+
+    @property
+    def text(self) -> str: ...
+    @property
+    def codes(self) -> list[str]: ...
+    @property
+    def operator(self) -> str: ...
+    @property
+    def confidence(self) -> float: ...
+    @property
+    def signature(self) -> str: ...
+    @property
+    def is_vague(self) -> bool: ...
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    text: str
+    causes: Sequence[Finding]
+    created_at: datetime
+
+
+@dataclass(frozen=True)
+class Profile:
+    title: str
+    causes: Sequence[Finding]
+    created_at: datetime
+    vector: Vector
+    pairs: Collection[int]  # Hashes of neighbouring words.
+    lines: Collection[int] = field(default=())  # Hashes of lines, by which a site's boilerplate is known.
+
+
+def profile_of(report: Report, is_boilerplate: Callable[[int], bool] = lambda line: False) -> Profile:
+    """A cause counts however common its line is: the commonest failure matters most."""
+    lines = _lines(report.text)
+    body = _TIMES.sub(" ", "\n".join(line for line, key in lines if not is_boilerplate(key)))
+    causes = "\n".join(cause.text for cause in report.causes)
+    return Profile(
+        report.title,
+        report.causes,
+        report.created_at,
+        _vector(report.title, body, causes),
+        _pairs([report.title, causes, body]),
+        line_keys(report.text),
+    )
+
+
+def line_keys(text: str) -> list[int]:
+    return list(dict.fromkeys(key for _line, key in _lines(text)[:_MOST_LINES]))
+
+
+def _lines(text: str) -> list[tuple[str, int]]:
+    if len(text) > 2 * _EXCERPT:
+        text = f"{text[:_EXCERPT]}\n{text[-_EXCERPT:]}"
+    # These keys share a table with term hashes, which are next to never this small.
+    return [
+        (line, zlib.crc32(line.translate(_DIGITS).encode()) or 1) for line in map(str.strip, text.split("\n")) if line
+    ]
+
+
+def _vector(title: str, body: str, causes: str) -> Vector:
+    weights = {term: 1 + math.log(count) / 2 for term, count in terms.counts_in(body).items()}
+    for text, boost in ((title, _TITLE_BOOST), (causes, _CAUSE_BOOST)):
+        for term in terms.counts_in(text):
+            weights[term] = weights.get(term, 0) + boost
+    stable = Counter({term: weight for term, weight in weights.items() if not terms.is_volatile(term)})
+    kept = stable.most_common(_MOST_TERMS)
+    length = math.hypot(*(weight for _term, weight in kept))
+    return {terms.term_hash(term): math.ceil(UNIT * weight / length) for term, weight in kept}
+
+
+def _pairs(texts: Iterable[str]) -> set[int]:
+    found: dict[tuple[str, str], None] = {}
+    for text in texts:
+        stems = (terms.terms_of(word)[0] for word in terms.words(text[: 20 * _MOST_PAIRS]))
+        found |= dict.fromkeys(pairwise(stem for stem in stems if not terms.is_volatile(stem)))
+    return {zlib.crc32(" ".join(pair).encode()) for pair in islice(found, _MOST_PAIRS)}

@@ -1,0 +1,75 @@
+"""What a person types into the search box: words, "quoted phrases" and name:value filters."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from django.db.models import Q
+from django.utils.translation import gettext as _
+
+from issues.errors import RefusalError
+from issues.filters import written_by
+from issues.models import Status, Thread
+from kb.analysis import Category
+from kb.matching import terms
+
+FILTERS = ("status", "label", "toolchain", "category", "chip", "author")
+LONGEST_QUERY = 20_000
+_MOST_WORDS = 30
+_MOST_FILTERS = 20
+_CHOICES: dict[str, list[str]] = {"status": Status.values, "category": list(Category)}
+_FILTER = re.compile(rf'(?<!\S)({"|".join(FILTERS)}):(?:"([^"]+)"|([^\s"]+))', re.IGNORECASE)
+_PHRASE = re.compile(r'"([^"]+)"')
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    phrases: list[str]
+    condition: Q
+    is_log: bool
+
+    @classmethod
+    def of_words(cls, text: str) -> Self:
+        return cls(text, [], Q(), is_log=False)
+
+    @classmethod
+    def parse(cls, typed: str, filters: Mapping[str, str] | None = None) -> Self:
+        given = [(name, value) for name, value in (filters or {}).items() if value]
+        if "\n" in typed.strip() or len(terms.words(typed)) > _MOST_WORDS:
+            # "status:500" in a log is no filter, and its quotes mark no phrase.
+            return cls(typed, [], _condition(given), is_log=True)
+        text = terms.normalized(typed).replace("“", '"').replace("”", '"')
+        given += [(name.lower(), quoted or bare) for name, quoted, bare in _FILTER.findall(text)]
+        text = _FILTER.sub(" ", text)
+        return cls(text, [folded(phrase) for phrase in _PHRASE.findall(text)], _condition(given), is_log=False)
+
+
+def folded(text: str) -> str:
+    return " ".join(terms.normalized(text).casefold().split())
+
+
+def _condition(filters: list[tuple[str, str]]) -> Q:
+    """Different filters must all hold; one given twice means either value."""
+    either: dict[str, Q] = {}
+    for name, value in filters[:_MOST_FILTERS]:
+        if value.lower() not in _CHOICES.get(name, [value.lower()]):
+            message = _("%(name)s must be one of %(choices)s.")
+            raise RefusalError(message % {"name": name, "choices": ", ".join(_CHOICES[name])}, name)
+        either[name] = either.get(name, Q()) | _filter(name, value)
+    return Q(*either.values())
+
+
+def _filter(name: str, value: str) -> Q:
+    if name == "author":
+        return written_by(value)
+    if name == "label":
+        return Q(pk__in=Thread.labels.through.objects.filter(label__name=value.lower()).values("thread"))
+    lookup = {
+        "status": "status",
+        "toolchain": "diagnosis__toolchain",
+        "category": "diagnosis__category",
+        "chip": "diagnosis__environment__chip__icontains",
+    }[name]
+    return Q(**{lookup: value.lower()})

@@ -1,0 +1,74 @@
+"""What people say of links: giving it, counting it, and carrying it over to later reports of the same failure."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Count, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from issues import access
+from issues.errors import RefusalError
+from issues.models import Thread, User
+from kb.matching.profile import Finding
+from kb.models import Opinion
+
+
+@dataclass
+class Tally:
+    worked: int = 0
+    failed: int = 0
+
+
+@transaction.atomic
+def give_opinion(user: User, thread: Thread, target_id: int, kind: str | None) -> None:
+    """A person's new opinion replaces their last, and None withdraws it."""
+    target = access.visible_threads(user).select_related("duplicate_of").filter(pk=target_id).first()
+    if target is None:
+        raise RefusalError(_("There is no such thread, or it is private."), "thread")
+    target = access.visible_master(user, target) or target
+    if target == thread:
+        raise RefusalError(_("A thread cannot be linked to itself."), "thread")
+    if kind is None:
+        thread.opinions.filter(target=target, user=user).delete()
+        return
+    if kind in (Opinion.Kind.SOLVED, Opinion.Kind.TRIED) and target.is_unsolved:
+        raise RefusalError(_("That thread has no fix to try yet."), "kind")
+    cause = thread.failures.filter(rank=0, is_vague=False).first()
+    said = {
+        "kind": kind,
+        "has_say": access.can_decide(user, thread),
+        "answer_id": target.accepted_post_id,
+        "cause_text": cause.text if cause else "",
+        "signature": cause.signature if cause else "",
+        "created_at": timezone.now(),
+    }
+    thread.opinions.update_or_create(target=target, user=user, defaults=said)
+
+
+def tallies(answer_ids: Iterable[int | None]) -> dict[int, Tally]:
+    """For how many people each answer worked, and for how many not."""
+    found: dict[int, Tally] = defaultdict(Tally)
+    opinions = _public().filter(answer__in=[pk for pk in answer_ids if pk]).order_by()
+    for answer, kind, people in opinions.values_list("answer", "kind").annotate(people=Count("user", distinct=True)):
+        found[answer].worked += people * (kind == Opinion.Kind.SOLVED)
+        found[answer].failed += people * (kind == Opinion.Kind.TRIED)
+    return found
+
+
+def remembered(causes: Sequence[Finding], among: QuerySet[Thread], besides: Thread | None) -> dict[int, Counter[str]]:
+    """By thread, what askers with one of these causes, or maintainers, last said of it."""
+    opinions = _public().filter(signature__in=[cause.signature for cause in causes], has_say=True, target__in=among)
+    rows = opinions.exclude(thread=besides).values_list("thread", "target", "kind")
+    newest = {(thread, target): kind for thread, target, kind in rows}
+    votes: dict[int, Counter[str]] = defaultdict(Counter)
+    for (_thread, target), kind in newest.items():
+        votes[target][kind] += 1
+    return votes
+
+
+def _public() -> QuerySet[Opinion]:
+    """What is said in a private thread changes nothing for others."""
+    return Opinion.objects.filter(thread__private=False)

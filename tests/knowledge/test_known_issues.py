@@ -1,0 +1,115 @@
+import tomllib
+
+import pytest
+from django.core.management import call_command
+
+from kb.known_issues.articles import STARTER_FILE
+from tests.support import logs
+from tests.support.people import ids
+
+ARTICLE = {
+    "title": "Archive volume fills up",
+    "fix": "Prune it.",
+    "rule_kind": "pattern",
+    "rule": r"block \d+ of the archive",
+}
+
+
+def hits(person, text):
+    return ids(person.post("match/", text=text)["known_issues"])
+
+
+def test_a_resolved_thread_becomes_an_article_that_stands_above_matches(visitor, asker, maintainer, worker):
+    resolved, older = asker.resolve(logs.missing_module(), "Add PyYAML."), asker.ask(logs.missing_module(home="/opt"))
+    worker.run()
+    asker.post("known-issues/", 403, thread=resolved["id"])
+    maintainer.post("known-issues/", 400, thread=older["id"])
+    article = maintainer.post("known-issues/", 201, thread=resolved["id"], cause="A slim image.", fixed_in="2.1")
+    assert (article["fix"], article["thread"], article["published"]) == ("Add PyYAML.", resolved["id"], True)
+    assert hits(visitor, logs.missing_module(home="/data")) == [article["id"]]
+    assert hits(visitor, logs.missing_module("numpy")) == []
+    assert ids(asker.links(older)["known_issues"]) == [article["id"]]
+    for page in (asker.page(older["url"]), visitor.browser.post("/", {"text": logs.missing_module()}).text):
+        assert page.index(f"/known-issues/{article['id']}/") < page.index("Earlier cases")
+    assert "A slim image." in visitor.page(article["url"])
+    assert ids(visitor.get("known-issues/", q="slim images")["results"]) == [article["id"]]
+    assert visitor.get("known-issues/", q="cuda")["results"] == []
+    for path in ("/search/?q=slim", "/known-issues/?q=slim"):
+        assert f"/known-issues/{article['id']}/" in visitor.page(path)
+
+
+def test_one_from_a_private_thread_stays_a_draft_until_published(visitor, maintainer, worker):
+    thread = maintainer.resolve(logs.DISK_FULL, "Ask the customer, Initrode, to prune.", private=True)
+    worker.run()
+    article = maintainer.post("known-issues/", 201, thread=thread["id"], published=True)
+    path = f"known-issues/{article['id']}/"
+    visitor.get(path, 404), visitor.get(path + "history/", 404), visitor.page(article["url"], 404)
+    assert (hits(visitor, logs.DISK_FULL), visitor.get("known-issues/")["results"]) == ([], [])
+    assert f"/{path}" not in visitor.page("/search/?q=prune")
+
+    maintainer.patch(path, fix="Prune.", published=True)
+    assert (hits(visitor, logs.DISK_FULL), visitor.get(path)["thread"]) == ([article["id"]], None)
+    assert [len(person.get(path + "history/")["results"]) for person in (visitor, maintainer)] == [1, 2]
+    assert ("Initrode" in visitor.page(article["url"]), "Initrode" in maintainer.page(article["url"])) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("kind", "rule"),
+    [("pattern", r"No space left"), ("signature", logs.DISK_FULL.splitlines()[1].replace("8812", "7"))],
+)
+def test_a_preview_shows_the_threads_that_a_rule_hits(asker, maintainer, worker, kind, rule):
+    hit, _missed = asker.ask(logs.DISK_FULL), asker.ask(logs.missing_module())
+    worker.run()
+    preview = maintainer.post("known-issues/preview/", rule_kind=kind, rule=rule)
+    assert (preview["count"], ids(preview["threads"])) == (1, [hit["id"]])
+    asker.post("known-issues/preview/", 403, rule=rule)
+    page = maintainer.browser.post(
+        "/known-issues/new/", ARTICLE | {"rule_kind": kind, "rule": rule, "preview": ""}
+    ).text
+    assert "hits 1 thread" in page
+    assert maintainer.get("known-issues/")["results"] == []
+
+
+def test_articles_are_written_and_edited_in_the_browser(asker, maintainer):
+    markup = "<marquee>"
+    url = maintainer.browser.post("/known-issues/new/", ARTICLE | {"title": markup, "published": "on"}).url
+    refused = maintainer.browser.post(f"{url}edit/", ARTICLE | {"fix": "Kept words", "rule": "("})
+    assert (refused.status_code, "Kept words" in refused.text) == (400, True)
+    maintainer.browser.post(f"{url}edit/", ARTICLE | {"fix": f"Newer {markup} password=hunter22x", "published": "on"})
+    page = asker.page(url)
+    assert [text in page for text in ("Newer", "Prune it.", markup, "hunter22x")] == [True, True, False, False]
+    asker.page(f"{url}edit/", 403), asker.page("/known-issues/new/", 403), asker.patch(url[1:], 403, fix="Mine")
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"rule": "(a"}, "not an RE2 pattern"),
+        ({"rule": r"(a)\1"}, "not an RE2 pattern"),
+        ({"rule": "a*"}, "every text"),
+        ({"rule": r"\pL{900}"}, "too complex"),
+        ({"rule": "x" * 501}, "500"),
+        ({"rule": " "}, "Give the line"),
+        ({"fix": " "}, "may not be empty"),
+    ],
+)
+def test_a_bad_article_is_refused(maintainer, change, named):
+    assert named in maintainer.post("known-issues/", 400, **(ARTICLE | change))["detail"]
+
+
+def test_a_backtracking_pattern_cannot_stall_a_match(maintainer):
+    maintainer.post("known-issues/", 201, **(ARTICLE | {"rule": "(a+)+b"}))
+    assert hits(maintainer, "a" * 100_000) == []
+
+
+def test_the_starter_set_is_optional_cited_and_hits_its_own_examples(visitor, maintainer):
+    call_command("setup", "--demo")
+    assert visitor.get("known-issues/")["results"] == []
+    call_command("load_known_issues")
+    for entry in tomllib.loads(STARTER_FILE.read_text()).values():
+        (hit,) = visitor.post("match/", text=entry["example"])["known_issues"]
+        assert (hit["fix"], hit["source_url"]) == (entry["fix"], entry["source"])
+        assert "not verified" in visitor.page(hit["url"])
+    maintainer.patch(f"known-issues/{hit['id']}/", published=False)
+    call_command("load_known_issues")
+    assert hits(visitor, entry["example"]) == []
