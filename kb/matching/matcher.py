@@ -83,7 +83,8 @@ def find(
             verdict, why, is_vouched_for = _with_votes(*judge(report, candidate), votes.get(master, Counter()))
             if master != candidate.id:
                 why.append(Reason(reasons.DUPLICATE, f"#{candidate.id}"))
-            tier = (verdict == Verdict.SAME) * (1 + _offers_its_fix(why) + is_vouched_for)
+            leads = is_vouched_for or (verdict == Verdict.SAME and candidate.is_surely_same)
+            tier = leads * (1 + _offers_its_fix(why) + is_vouched_for)
             raw = candidate.score(shipped_weights())
             within_tier = (1 + raw / (abs(raw) + _SCORE_SPREAD)) / 2
             results.append(Result(master, round((tier + within_tier) / _TIERS, 6), verdict, why))

@@ -10,6 +10,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Protocol
 
+from kb.analysis.results import CONFIDENT
 from kb.matching import terms
 from kb.matching.agreement import Agreement, best_agreement
 from kb.matching.profile import UNIT, Profile, Report, Vector, line_keys, profile_of
@@ -51,6 +52,12 @@ class Candidate:
     def is_same(self) -> bool:
         return self.agreement is not None and self.agreement.is_same
 
+    @property
+    def is_surely_same(self) -> bool:
+        """Two lines that are only guessed to be causes may agree by chance, so they earn no place above the score."""
+        pair = self.agreement
+        return pair is not None and pair.is_same and min(pair.mine.confidence, pair.theirs.confidence) > CONFIDENT
+
     def score(self, weights: Mapping[str, float]) -> float:
         return sum(weight * self.features[name] for name, weight in weights.items())
 
@@ -62,7 +69,7 @@ def shipped_weights() -> dict[str, float]:
 
 def ranked(candidates: Iterable[Candidate], weights: Mapping[str, float]) -> list[Candidate]:
     """The same cause comes first, so that no recent look-alike can bury an old case."""
-    return sorted(candidates, key=lambda found: (found.is_same, found.score(weights), found.id), reverse=True)
+    return sorted(candidates, key=lambda found: (found.is_surely_same, found.score(weights), found.id), reverse=True)
 
 
 def candidates_for(report: Report, corpus: Corpus, also: Iterable[int] = ()) -> list[Candidate]:
