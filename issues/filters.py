@@ -13,12 +13,14 @@ class ThreadFilter(filters.FilterSet):  # type: ignore[misc]
     """The same query parameters serve the list page and the API."""
 
     status = filters.MultipleChoiceFilter(choices=Status.choices, distinct=False)
+    # BooleanFilter would take any other word for "no filter".
+    private = filters.TypedChoiceFilter(choices=[("true", "true"), ("false", "false")], coerce="true".__eq__)
     label = filters.CharFilter(method="with_label")
     author = filters.CharFilter(method="by_author")
 
     class Meta:
         model = Thread
-        fields = ["source", "external_id", "private"]
+        fields = ["source", "external_id"]
 
     def with_label(self, threads: ThreadQuerySet, name: str, label: str) -> ThreadQuerySet:
         return threads.filter(labels__name=label.lower())

@@ -20,7 +20,9 @@ def update(reading: Reading) -> None:
     thread, digest = reading.thread, _digest(reading)
     if Diagnosis.objects.filter(thread=thread, announced=digest).exists():
         return
-    expire_links(Thread.objects.filter(pk__in=Link.objects.filter(target=thread).values("thread")))
+    # A link found through a duplicate is stored under its master.
+    linked = Link.objects.filter(target__in=filter(None, [thread.pk, thread.duplicate_of_id]))
+    expire_links(Thread.objects.filter(pk__in=linked.values("thread")))
     if thread.status in (Status.RESOLVED, Status.DUPLICATE):
         waiting = _waiting_for(reading)
         expire_links(waiting)

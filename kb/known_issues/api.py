@@ -1,5 +1,4 @@
 from django.db.models import QuerySet
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
@@ -33,7 +32,7 @@ class ArticleList(ListModelMixin, Endpoint):
 
 class ArticleEndpoint(Endpoint):
     def article(self) -> KnownIssue:
-        return get_object_or_404(articles.visible_articles(self.request.user), pk=self.kwargs["pk"])
+        return articles.visible_article(self.request.user, self.kwargs["pk"])
 
 
 class ArticleDetail(ArticleEndpoint):

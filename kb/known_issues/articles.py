@@ -8,6 +8,7 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
+from django.http import Http404
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -27,6 +28,12 @@ _LONGEST_VERSION = 200
 
 def visible_articles(viewer: access.Viewer) -> QuerySet[KnownIssue]:
     return KnownIssue.objects.all() if access.is_maintainer(viewer) else KnownIssue.objects.filter(published=True)
+
+
+def visible_article(viewer: access.Viewer, pk: int) -> KnownIssue:
+    if article := visible_articles(viewer).filter(pk=pk).first():
+        return article
+    raise Http404(_("There is no such known issue, or it is a draft."))
 
 
 def visible_history(viewer: access.Viewer, article: KnownIssue) -> QuerySet[KnownIssueRevision]:

@@ -4,7 +4,7 @@ from typing import Any
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
 from issues import access
@@ -29,7 +29,7 @@ def article_list(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def article_page(request: HttpRequest, pk: int) -> HttpResponse:
-    article = get_object_or_404(articles.visible_articles(request.user), pk=pk)
+    article = articles.visible_article(request.user, pk)
     context = {
         "article": article,
         "origin": articles.visible_origin(request.user, article),
@@ -57,7 +57,7 @@ def new_article(request: HttpRequest) -> HttpResponse:
 @login_required
 def edit_article(request: HttpRequest, pk: int) -> HttpResponse:
     user = access.signed_in_user(request)
-    article = get_object_or_404(articles.visible_articles(user), pk=pk)
+    article = articles.visible_article(user, pk)
     access.require_maintainer(user)
     initial = {name: getattr(article, name) for name in articles.FIELDS}
     return _edit(request, initial, lambda fields: articles.edit_article(user, article, fields))

@@ -1,7 +1,5 @@
 """Ask each report against those before it, in memory, for evaluation and training."""
 
-import gzip
-import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -9,21 +7,19 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from issues.text.intake import storable
 from kb.analysis import Analyzer
+from kb.analysis.labelled import read_rows
 from kb.matching import terms
 from kb.matching.profile import Profile, Report, Vector, profile_of
 from kb.matching.ranking import EVERY_THREAD, MOST_BY_SIGNATURE, MOST_CLOSEST, Candidate, candidates_for
 
 _UNDATED = datetime(2000, 1, 1, tzinfo=UTC)
-
-
-class LabelError(Exception):
-    pass
 
 
 class _Postings:
@@ -121,17 +117,13 @@ class Question:
 def read_history(path: Path, analyzer: Analyzer) -> History:
     reports: list[Report] = []
     groups = defaultdict(set)
-    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
-        for number, line in enumerate(file, start=1):
-            if not line.strip():
-                continue
-            try:
-                row = json.loads(line)
-                title, text = storable(row.get("title") or ""), storable(row["body"])
-                created = datetime.fromisoformat(row["created"]) if row.get("created") else _UNDATED
-                groups[row["group"]].add(len(reports))
-            except (ValueError, KeyError, AttributeError, TypeError):
-                raise LabelError(f"{path}, line {number}: needs a body, a group, and any date in ISO 8601") from None
-            created = created if created.tzinfo else created.replace(tzinfo=UTC)
-            reports.append(Report(title, text, analyzer.analyze(text).failures, created))
+    for title, text, created, group in read_rows(path, _parse, "a body, a group, and any date in ISO 8601"):
+        groups[group].add(len(reports))
+        reports.append(Report(title, text, analyzer.analyze(text).failures, created))
     return History(reports, {one: group - {one} for group in groups.values() if len(group) > 1 for one in group})
+
+
+def _parse(row: dict[str, Any]) -> tuple[str, str, datetime, str]:
+    created = datetime.fromisoformat(row["created"]) if row.get("created") else _UNDATED
+    created = created if created.tzinfo else created.replace(tzinfo=UTC)
+    return storable(row.get("title") or ""), storable(row["body"]), created, str(row["group"])

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kb.analysis import Analyzer
+from kb.analysis.labelled import LabelError
 from kb.matching.ranking import WEIGHTS_FILE, Candidate
-from kb.matching.replay import LabelError, read_history
+from kb.matching.replay import read_history
 
 Lesson = tuple[list[Candidate], set[int]]  # A question's candidates, and the right ones.
 
@@ -51,7 +52,7 @@ def main() -> None:
     try:
         histories = (read_history(path, analyzer) for path in options.files)
         weights = fit([[(asked.candidates(), asked.answers) for asked in found.questions()] for found in histories])
-    except (OSError, LabelError) as error:
+    except LabelError as error:
         parser.error(str(error))
     options.output.write_text(json.dumps(weights, indent=2) + "\n")
     print(f"Wrote {len(weights)} weights to {options.output}")

@@ -78,6 +78,10 @@ def test_filters(asker, helper):
     assert ids(asker.get("threads/", label="ATC")["results"]) == [labelled["id"]]
     assert ids(asker.get("threads/", author="bo")["results"]) == [labelled["id"]]
     assert asker.get("threads/", external_id="none")["results"] == []
+    secret = asker.ask("three", private=True)
+    assert ids(asker.get("threads/", private="true")["results"]) == [secret["id"]]
+    assert secret["id"] not in ids(asker.get("threads/", private="false")["results"])
+    assert "private" in asker.get("threads/", 400, private="maybe")["fields"]
     assert "status" in asker.get("threads/", 400, status="solved")["fields"]
 
 

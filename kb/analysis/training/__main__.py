@@ -4,9 +4,10 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from kb.analysis.analyzer import Analyzer
+from kb.analysis.labelled import LabelError
 from kb.analysis.ranker import MODEL_FILE
 from kb.analysis.training.fit import Recipe, fit
-from kb.analysis.training.samples import LabelError, read_samples
+from kb.analysis.training.samples import read_samples
 from kb.analysis.training.validation import cross_validate
 
 # Simplest first, since a tie goes to the earlier.
@@ -22,7 +23,7 @@ def main() -> None:
     analyzer = Analyzer()
     try:
         samples = [sample for path in options.files for sample in read_samples(path, analyzer)]
-    except (OSError, LabelError) as error:
+    except LabelError as error:
         parser.error(str(error))
     if len({sample.group for sample in samples}) < _FEWEST_GROUPS:
         parser.error(f"cross-validation needs at least {_FEWEST_GROUPS} projects or groups")

@@ -1,24 +1,20 @@
 """Labelled logs, and the tables that models learn from."""
 
-import gzip
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from kb.analysis.analyzer import Analyzer
 from kb.analysis.cues import Cue
 from kb.analysis.features import Candidates, candidates_in
+from kb.analysis.labelled import read_rows
 from kb.analysis.log import Log, Mask
 from kb.analysis.results import Cause
 
 _HEALTHY_MARGIN = 20
-
-
-class LabelError(Exception):
-    pass
 
 
 @dataclass(frozen=True)
@@ -52,7 +48,7 @@ class Sample:
 
 def read_samples(path: Path, analyzer: Analyzer) -> Iterator[Sample]:
     source = path.name.split(".")[0]
-    for text, group, lines, phrases, category in _rows(path):
+    for text, group, lines, phrases, category in read_rows(path, _parse, "log or body, and project or group"):
         if not len(log := analyzer.read(text)):
             continue
         yield Sample(source, group, text, lines, phrases, category, log, candidates_in(log))
@@ -62,15 +58,7 @@ def read_samples(path: Path, analyzer: Analyzer) -> Iterator[Sample]:
             yield Sample(f"{source} (healthy part)", group, before, frozenset(), [], None, log, candidates_in(log))
 
 
-def _rows(path: Path) -> Iterator[tuple[str, str, frozenset[int], list[str], str | None]]:
-    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
-        for number, line in enumerate(file, start=1):
-            if not line.strip():
-                continue
-            try:
-                row = json.loads(line)
-                text, group = row.get("log") or row["body"], row.get("project") or row["group"]
-                phrases = ["".join(phrase.split()) for phrase in row.get("cause", [])]
-                yield text, group, frozenset(row.get("cause_lines", [])), phrases, row.get("category")
-            except (ValueError, KeyError, AttributeError, TypeError):
-                raise LabelError(f"{path}, line {number}: needs log or body, and project or group") from None
+def _parse(row: dict[str, Any]) -> tuple[str, str, frozenset[int], list[str], str | None]:
+    text, group = row.get("log") or row["body"], row.get("project") or row["group"]
+    phrases = ["".join(phrase.split()) for phrase in row.get("cause", [])]
+    return text, group, frozenset(row.get("cause_lines", [])), phrases, row.get("category")

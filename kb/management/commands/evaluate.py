@@ -3,9 +3,10 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
+from kb.analysis.labelled import LabelError
 from kb.evaluation import DEPTHS, recalls, site_history
 from kb.management.base import SiteCommand
-from kb.matching.replay import LabelError, read_history
+from kb.matching.replay import read_history
 from kb.site.analyzer import analyzer
 
 
@@ -18,7 +19,7 @@ class Command(SiteCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         try:
             history = read_history(options["file"], analyzer()) if options["file"] else site_history()
-        except (OSError, EOFError, LabelError) as error:
+        except LabelError as error:
             raise CommandError(error) from None
         asked, figures = recalls(history)
         if not asked:
