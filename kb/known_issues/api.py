@@ -6,6 +6,7 @@ from rest_framework.response import Response
 
 from issues import access
 from issues.api.base import Endpoint
+from kb.access import visible_article, visible_articles, visible_history
 from kb.known_issues import articles, rules, serializers
 from kb.models import KnownIssue, KnownIssueRevision
 
@@ -14,7 +15,7 @@ class ArticleList(ListModelMixin, Endpoint):
     serializer_class = serializers.KnownIssueSerializer
 
     def get_queryset(self) -> QuerySet[KnownIssue]:
-        found = articles.visible_articles(self.request.user).select_related("thread")
+        found = visible_articles(self.request.user).select_related("thread")
         return articles.holding_words(found, words) if (words := self.request.query_params.get("q")) else found
 
     @extend_schema(parameters=[OpenApiParameter("q", description="Words that an article must hold.")])
@@ -32,7 +33,7 @@ class ArticleList(ListModelMixin, Endpoint):
 
 class ArticleEndpoint(Endpoint):
     def article(self) -> KnownIssue:
-        return articles.visible_article(self.request.user, self.kwargs["pk"])
+        return visible_article(self.request.user, self.kwargs["pk"])
 
 
 class ArticleDetail(ArticleEndpoint):
@@ -56,7 +57,7 @@ class History(ListModelMixin, ArticleEndpoint):
     queryset = KnownIssueRevision.objects.none()
 
     def get_queryset(self) -> QuerySet[KnownIssueRevision]:
-        return articles.visible_history(self.request.user, self.article())
+        return visible_history(self.request.user, self.article())
 
     def get(self, request: Request, pk: int) -> Response:
         """List a known issue's revisions, newest first."""

@@ -8,7 +8,6 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
-from django.http import Http404
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -18,32 +17,12 @@ from issues.models import Status, Thread, User
 from issues.text.masks import masked
 from kb.known_issues.rules import LONGEST_RULE, check_rule
 from kb.matching import terms
-from kb.models import KnownIssue, KnownIssueRevision
+from kb.models import KnownIssue
 
 FIELDS = ("title", "symptom", "cause", "fix", "affected", "fixed_in", "rule_kind", "rule", "published")
 STARTER_FILE = Path(__file__).with_name("starter.toml")
 _LONGEST_SECTION = 20_000
 _LONGEST_VERSION = 200
-
-
-def visible_articles(viewer: access.Viewer) -> QuerySet[KnownIssue]:
-    return KnownIssue.objects.all() if access.is_maintainer(viewer) else KnownIssue.objects.filter(published=True)
-
-
-def visible_article(viewer: access.Viewer, pk: int) -> KnownIssue:
-    if article := visible_articles(viewer).filter(pk=pk).first():
-        return article
-    raise Http404(_("There is no such known issue, or it is a draft."))
-
-
-def visible_history(viewer: access.Viewer, article: KnownIssue) -> QuerySet[KnownIssueRevision]:
-    """A draft may have held what was taken out before publishing."""
-    revisions = article.revisions.select_related("author")
-    return revisions if access.is_maintainer(viewer) else revisions.filter(content__published=True)
-
-
-def visible_origin(viewer: access.Viewer, article: KnownIssue) -> Thread | None:
-    return article.thread if article.thread and access.can_see(viewer, article.thread) else None
 
 
 def holding_words(articles: QuerySet[KnownIssue], query: str) -> QuerySet[KnownIssue]:

@@ -4,6 +4,7 @@ from rest_framework import serializers
 
 from issues.api.fields import OptionalName, TextField
 from issues.api.serializers import ThreadSerializer
+from kb.access import visible_origin
 from kb.known_issues import articles
 from kb.models import KnownIssue, KnownIssueRevision
 
@@ -22,7 +23,7 @@ class KnownIssueSerializer(serializers.ModelSerializer[KnownIssue]):
         return str(self.context["request"].build_absolute_uri(article.get_absolute_url()))
 
     def get_thread(self, article: KnownIssue) -> int | None:
-        origin = articles.visible_origin(self.context["request"].user, article)
+        origin = visible_origin(self.context["request"].user, article)
         return origin.pk if origin else None
 
 

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from issues import access
 from issues.throttling import count_request
+from kb.access import visible_article, visible_articles, visible_history, visible_origin
 from kb.known_issues import articles, rules
 from kb.known_issues.forms import ArticleForm
 from kb.models import KnownIssue
@@ -18,7 +19,7 @@ _PAGE_SIZE = 30
 
 @require_safe
 def article_list(request: HttpRequest) -> HttpResponse:
-    found = articles.visible_articles(request.user).order_by("-updated_at", "-pk")
+    found = visible_articles(request.user).order_by("-updated_at", "-pk")
     if words := request.GET.get("q", "").strip():
         count_request(request)
         found = articles.holding_words(found, words)
@@ -29,11 +30,11 @@ def article_list(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def article_page(request: HttpRequest, pk: int) -> HttpResponse:
-    article = articles.visible_article(request.user, pk)
+    article = visible_article(request.user, pk)
     context = {
         "article": article,
-        "origin": articles.visible_origin(request.user, article),
-        "history": articles.visible_history(request.user, article),
+        "origin": visible_origin(request.user, article),
+        "history": visible_history(request.user, article),
         "can_edit": access.is_maintainer(request.user),
     }
     return render(request, "kb/known_issues/article.html", context)
@@ -57,7 +58,7 @@ def new_article(request: HttpRequest) -> HttpResponse:
 @login_required
 def edit_article(request: HttpRequest, pk: int) -> HttpResponse:
     user = access.signed_in_user(request)
-    article = articles.visible_article(user, pk)
+    article = visible_article(user, pk)
     access.require_maintainer(user)
     initial = {name: getattr(article, name) for name in articles.FIELDS}
     return _edit(request, initial, lambda fields: articles.edit_article(user, article, fields))

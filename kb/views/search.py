@@ -5,7 +5,8 @@ from django.views.decorators.http import require_safe
 from issues import access, limits
 from issues.errors import RefusalError
 from issues.throttling import count_request
-from kb.known_issues.articles import holding_words, visible_articles
+from kb.access import visible_articles
+from kb.known_issues.articles import holding_words
 from kb.matching.query import FILTERS, LONGEST_QUERY, Query
 from kb.matching.search import LAST_PAGE, search
 from kb.views.home import findings_for
