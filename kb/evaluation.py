@@ -8,6 +8,7 @@ from kb.matching.profile import Report
 from kb.matching.ranking import ranked, shipped_weights
 from kb.matching.replay import History
 from kb.models import Failure, Opinion
+from kb.opinions import decisions
 
 DEPTHS = (1, 5, 10)
 
@@ -21,8 +22,7 @@ def site_history() -> History:
     questions = Post.objects.filter(number=0).values_list("thread", "thread__title", "text", "thread__created_at")
     reports = {pk: Report(title, text, failures[pk], asked) for pk, title, text, asked in questions.iterator()}
     numbers = {pk: number for number, pk in enumerate(reports)}
-    said = Opinion.objects.filter(has_say=True).values_list("thread", "target", "kind")
-    newest = {(thread, target): kind for thread, target, kind in said}
+    newest = decisions(Opinion.objects.all())
     pairs = [pair for pair, kind in newest.items() if kind in (Opinion.Kind.SOLVED, Opinion.Kind.LINKED)]
     pairs += [(pk, master) for pk, master in Thread.objects.values_list("pk", "duplicate_of") if master]
     mates = defaultdict(set)

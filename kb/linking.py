@@ -31,6 +31,8 @@ class State(models.TextChoices):
 @dataclass(frozen=True)
 class Links:
     state: State
+    diagnosis: Diagnosis | None
+    failures: list[Failure]
     known_issues: list[KnownIssue]
     results: list[Match]
     also_open: list[Thread]
@@ -63,22 +65,24 @@ def state_of(thread: Thread) -> State:
 def links_for(viewer: access.Viewer, thread: Thread) -> Links:
     # The state is read first: were it second, "done" could come with the links from before.
     state = state_of(thread)
-    failures = list(thread.failures.defer("context", "wrappers"))
-    environment = Diagnosis.objects.filter(thread=thread).values_list("environment", flat=True).first() or {}
+    failures = list(thread.failures.defer("context"))
+    diagnosis = Diagnosis.objects.filter(thread=thread).first()
     opinions = list(thread.opinions.select_related("user"))
-    results = _with_opinions(thread.links.all(), opinions)
-    decided = {opinion.target_id: opinion.kind for opinion in opinions if opinion.has_say}
+    decided = {opinion.target_id: Opinion.Kind(opinion.kind) for opinion in opinions if opinion.has_say}
+    results = _with_opinions(thread.links.all(), opinions, decided)
     refused = {pk for pk, kind in decided.items() if kind == Opinion.Kind.DIFFERENT}
     by_hand = {opinion.target_id for opinion in opinions} - refused
 
     visible = access.visible_threads(viewer)
-    matches = presented(results, visible, environment)
+    matches = presented(results, visible, diagnosis.environment if diagnosis else {})
     resolved = [match for match in matches if match.thread.status == Status.RESOLVED and match.thread.pk not in refused]
     others = open_twins(failures, visible.exclude(pk__in=[thread.pk, *refused]))
     also_open = [m.thread for m in matches if m.thread.pk in by_hand and m.thread.status != Status.RESOLVED]
     asked_in = thread.posts.filter(models.Q(number=0) | models.Q(pk__in=[f.post_id for f in failures[:1]]))
     return Links(
         state=state,
+        diagnosis=diagnosis,
+        failures=failures,
         known_issues=known_issues_for(asked_in.values_list("text", flat=True), failures),
         results=[match for rank, match in enumerate(resolved) if rank < MOST_SHOWN or match.thread.pk in by_hand],
         also_open=list(dict.fromkeys([*also_open, *others])),
@@ -97,22 +101,21 @@ def _best(reading: Reading, among: ThreadQuerySet) -> list[Result]:
     return [result for result in found if result.verdict != Verdict.WEAK][:_MOST_STORED]
 
 
-def _with_opinions(links: Iterable[Link], opinions: Sequence[Opinion]) -> list[Result]:
+def _with_opinions(
+    links: Iterable[Link], opinions: Sequence[Opinion], decided: Mapping[int, Opinion.Kind]
+) -> list[Result]:
     """Anyone may add a link or comment on one. The newest word of the asker or a maintainer decides its place."""
     results = {
         link.target_id: Result(link.target_id, link.score, Verdict(link.verdict), [Reason(*r) for r in link.reasons])
         for link in links
     }
-    lifts = {}
     for opinion in opinions:
         pk, kind = opinion.target_id, Opinion.Kind(opinion.kind)
         if pk not in results and kind == Opinion.Kind.DIFFERENT and not opinion.has_say:
             continue
         result = results.get(pk, Result(pk, 0, Verdict.RELATED, []))
         results[pk] = replace(result, reasons=[Reason(kind, opinion.user.name), *result.reasons])
-        if opinion.has_say:
-            lifts[pk] = kind
-    for pk, kind in lifts.items():
+    for pk, kind in decided.items():
         results[pk] = _lifted(results[pk], kind)
     return sorted(results.values(), key=lambda result: (result.score, result.target_id), reverse=True)
 

@@ -60,13 +60,17 @@ def tallies(answer_ids: Iterable[int | None]) -> dict[int, Tally]:
 
 def remembered(causes: Sequence[Finding], among: QuerySet[Thread], besides: Thread | None) -> dict[int, Counter[str]]:
     """By thread, what askers with one of these causes, or maintainers, last said of it."""
-    opinions = _public().filter(signature__in=[cause.signature for cause in causes], has_say=True, target__in=among)
-    rows = opinions.exclude(thread=besides).values_list("thread", "target", "kind")
-    newest = {(thread, target): kind for thread, target, kind in rows}
+    opinions = _public().filter(signature__in=[cause.signature for cause in causes], target__in=among)
     votes: dict[int, Counter[str]] = defaultdict(Counter)
-    for (_thread, target), kind in newest.items():
+    for (_thread, target), kind in decisions(opinions.exclude(thread=besides)).items():
         votes[target][kind] += 1
     return votes
+
+
+def decisions(opinions: QuerySet[Opinion]) -> dict[tuple[int, int], str]:
+    """By thread and target, the newest word of the asker or a maintainer."""
+    rows = opinions.filter(has_say=True).values_list("thread", "target", "kind")
+    return {(thread, target): kind for thread, target, kind in rows}
 
 
 def _public() -> QuerySet[Opinion]:

@@ -25,6 +25,10 @@ class Agreement:
     is_same: bool
     likeness: float
 
+    @property
+    def confidence(self) -> float:
+        return min(self.mine.confidence, self.theirs.confidence)
+
 
 @dataclass(frozen=True)
 class _Wording:

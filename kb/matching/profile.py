@@ -71,12 +71,16 @@ def profile_of(report: Report, is_boilerplate: Callable[[int], bool] = lambda li
         report.created_at,
         _vector(report.title, body, causes),
         _pairs([report.title, causes, body]),
-        line_keys(report.text),
+        _keys(lines),
     )
 
 
 def line_keys(text: str) -> list[int]:
-    return list(dict.fromkeys(key for _line, key in _lines(text)[:_MOST_LINES]))
+    return _keys(_lines(text))
+
+
+def _keys(lines: list[tuple[str, int]]) -> list[int]:
+    return list(dict.fromkeys(key for _line, key in lines[:_MOST_LINES]))
 
 
 def _lines(text: str) -> list[tuple[str, int]]:

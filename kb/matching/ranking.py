@@ -56,7 +56,7 @@ class Candidate:
     def is_surely_same(self) -> bool:
         """Two lines that are only guessed to be causes may agree by chance, so they earn no place above the score."""
         pair = self.agreement
-        return pair is not None and pair.is_same and min(pair.mine.confidence, pair.theirs.confidence) > CONFIDENT
+        return pair is not None and pair.is_same and pair.confidence > CONFIDENT
 
     def score(self, weights: Mapping[str, float]) -> float:
         return sum(weight * self.features[name] for name, weight in weights.items())
@@ -136,7 +136,6 @@ class _Comparer:
         my_letters, their_letters = _trigrams(query.title), _trigrams(other.title)
         letters = len(my_letters & their_letters)
         agreement = best_agreement(query.causes, other.causes)
-        sure = min(agreement.mine.confidence, agreement.theirs.confidence) if agreement else 0
         features = {
             "cosine": cosine,
             "log_cosine": math.log(cosine + 0.02),
@@ -149,7 +148,7 @@ class _Comparer:
             "title_letters": 2 * letters / (len(my_letters) + len(their_letters) or 1),
             "title_within_title": letters / (5 + min(len(my_letters), len(their_letters))),
             "their_title_in_mine": self._mass(their_title & query.vector.keys()) / (self._mass(their_title) or 1),
-            "cause_likeness": sure * agreement.likeness**2 if agreement else 0,
+            "cause_likeness": agreement.confidence * agreement.likeness**2 if agreement else 0,
             "both_have_causes": query.causes[0].confidence * other.causes[0].confidence if agreement else 0,
             "shared_code": float(any(code in self.codes for cause in other.causes for code in cause.codes[:1])),
             "size": math.log(10 + len(other.vector)),

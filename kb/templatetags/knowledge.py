@@ -10,7 +10,7 @@ from issues.access import Viewer, is_maintainer
 from issues.models import Status, Thread
 from kb.analysis.results import CONFIDENT, ENVIRONMENT_KEYS
 from kb.linking import Links, links_for
-from kb.models import Diagnosis, Opinion
+from kb.models import Opinion
 from kb.names import CATEGORY_NAMES, ENVIRONMENT_NAMES
 from kb.opinions import tallies
 from kb.site.analyzer import analyzer
@@ -21,15 +21,13 @@ register = template.Library()
 @register.simple_tag
 def findings(thread: Thread, viewer: Viewer) -> dict[str, Any]:
     links = links_for(viewer, thread)
-    failures = list(thread.failures.all())
     key_lines = defaultdict(set)
-    for failure in failures:
+    for failure in links.failures:
         key_lines[failure.post_id].add(failure.line)
-    diagnosis = Diagnosis.objects.filter(thread=thread).first()
     return {
         "links": links,
-        "diagnosis": diagnosis,
-        "failures": failures,
+        "diagnosis": links.diagnosis,
+        "failures": links.failures,
         "key_lines": dict(key_lines),
         "feedback": tallies([thread.accepted_post_id]).get(thread.accepted_post_id or 0),
         "can_curate": is_maintainer(viewer) and thread.status == Status.RESOLVED,
