@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 
-.PHONY: run install test test-slow train train-matcher bench lint lock
+.PHONY: run install test test-slow train train-matcher bench lint lock messages
 
 run: install
 	$(BIN)/dejalog serve --demo
@@ -34,6 +34,10 @@ lint: .venv/.dev
 	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/dejalog makemigrations --check --dry-run
 
+# Needs GNU gettext. Installing compiles the result.
+messages: .venv/.runtime
+	$(BIN)/dejalog makemessages --locale zh_Hans --no-location --no-obsolete --no-wrap --ignore tests
+
 # Needs uv. Pinned versions stay as they are unless ARGS says --upgrade.
 lock: COMPILE := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes \
 	--custom-compile-command "make lock" $(ARGS)
@@ -46,7 +50,7 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Dejalog needs Python 3.11 or later. Name one: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv || (rm -rf .venv && false)
 
-.venv/.runtime: requirements/runtime.lock pyproject.toml | $(BIN)/python
+.venv/.runtime: requirements/runtime.lock pyproject.toml $(wildcard kb/locale/*/*/*.po) | $(BIN)/python
 	$(PIP) install --require-hashes -r requirements/runtime.lock
 	$(PIP) install --no-deps --editable .
 	touch $@

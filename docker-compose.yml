@@ -58,12 +58,17 @@ services:
 
   worker:
     <<: *dejalog
-    command: celery --app kb.site.celery worker --concurrency 2
-    healthcheck:
+    command: celery --app kb.site.celery worker --queues celery --concurrency 2
+    healthcheck: &worker-answers
       test: [CMD-SHELL, "celery --app kb.site.celery inspect ping --timeout 10 --destination celery@$$(hostname)"]
       interval: 60s
       timeout: 30s
       start_period: 30s
+
+  slow-worker:
+    <<: *dejalog
+    command: celery --app kb.site.celery worker --queues slow --concurrency 2
+    healthcheck: *worker-answers
 
   beat:
     <<: *dejalog

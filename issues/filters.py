@@ -1,22 +1,50 @@
-from django.db.models import Q
+"""The same query parameters serve the pages and the API."""
+
+from typing import Any
+
+from django.db.models import Case, Q, When
+from django.utils.translation import gettext_lazy as _
 from django_filters import rest_framework as filters
 
-from issues.models import Status, Thread
+from issues.models import Priority, Status, Thread, Turn
 from issues.models.threads import ThreadQuerySet
 
+BY_PRIORITY = Case(*(When(priority=priority, then=rank) for rank, priority in enumerate(Priority.values)))
+ORDERS: dict[str, tuple[Any, list[Any]]] = {
+    "updated": (_("Recently active"), ["-updated_at", "-pk"]),
+    "newest": (_("Newest"), ["-created_at", "-pk"]),
+    "oldest": (_("Oldest"), ["created_at", "pk"]),
+    "affected": (_("Most people affected"), ["-affected_count", "-pk"]),
+    "priority": (_("Priority"), [BY_PRIORITY, "-pk"]),
+}
+QUEUES = {
+    "unanswered": (_("Unanswered"), Q(status=Status.OPEN, turn=Turn.UNANSWERED)),
+    "asker-replied": (_("Asker replied"), Q(status=Status.OPEN, turn=Turn.ASKER_REPLIED)),
+    "needs-info": (_("Needs info"), Q(status=Status.NEEDS_INFO)),
+    "fix-pending": (_("Fix pending"), Q(status=Status.FIX_PENDING)),
+    "reopened": (_("Reopened"), Q(status=Status.OPEN, turn=Turn.REOPENED)),
+}
 
-def written_by(name: str) -> Q:
-    return Q(author__username__iexact=name) | Q(author__imported_name=name)
+
+def named(person: str, name: str) -> Q:
+    return Q(**{f"{person}__username__iexact": name}) | Q(**{f"{person}__imported_name": name})
+
+
+def _yes_or_no(field: str) -> Any:
+    """BooleanFilter would take any other word for "no filter"."""
+    return filters.TypedChoiceFilter(field, choices=[("true", "true"), ("false", "false")], coerce="true".__eq__)
 
 
 class ThreadFilter(filters.FilterSet):  # type: ignore[misc]
-    """The same query parameters serve the list page and the API."""
-
     status = filters.MultipleChoiceFilter(choices=Status.choices, distinct=False)
-    # BooleanFilter would take any other word for "no filter".
-    private = filters.TypedChoiceFilter(choices=[("true", "true"), ("false", "false")], coerce="true".__eq__)
+    priority = filters.ChoiceFilter(choices=Priority.choices)
+    private = _yes_or_no("private")
     label = filters.CharFilter(method="with_label")
-    author = filters.CharFilter(method="by_author")
+    author = filters.CharFilter(method="with_person")
+    assignee = filters.CharFilter(method="with_person")
+    fixed_in = filters.CharFilter(lookup_expr="iexact")
+    queue = filters.ChoiceFilter(choices=[(name, name) for name in QUEUES], method="in_queue")
+    updated_since = filters.IsoDateTimeFilter("updated_at", "gte")
 
     class Meta:
         model = Thread
@@ -25,5 +53,21 @@ class ThreadFilter(filters.FilterSet):  # type: ignore[misc]
     def with_label(self, threads: ThreadQuerySet, name: str, label: str) -> ThreadQuerySet:
         return threads.filter(labels__name=label.lower())
 
-    def by_author(self, threads: ThreadQuerySet, name: str, author: str) -> ThreadQuerySet:
-        return threads.filter(written_by(author))
+    def with_person(self, threads: ThreadQuerySet, field: str, name: str) -> ThreadQuerySet:
+        return threads.filter(named(field, name))
+
+    def in_queue(self, threads: ThreadQuerySet, name: str, queue: str) -> ThreadQuerySet:
+        return threads.filter(QUEUES[queue][1])
+
+
+class SortedThreadFilter(ThreadFilter):
+    """For pages alone: the API's cursor needs one order."""
+
+    sort = filters.ChoiceFilter(choices=[(name, name) for name in ORDERS], method="sorted_by")
+
+    def sorted_by(self, threads: ThreadQuerySet, name: str, order: str) -> ThreadQuerySet:
+        return threads.order_by(*ORDERS[order][1])
+
+
+class NoticeFilter(filters.FilterSet):  # type: ignore[misc]
+    read = _yes_or_no("is_read")

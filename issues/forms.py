@@ -9,8 +9,12 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from issues import limits
+from issues.access import Viewer
 from issues.errors import RefusalError
+from issues.models import Attachment, Status
 from issues.text.masks import Mask
+
+_THREAD_NUMBER = re.compile(r"(?:#|\S*/threads/)?([0-9]{1,18})(?:/\S*)?")
 
 
 class PasteField(forms.Field):
@@ -21,10 +25,36 @@ class PasteField(forms.Field):
         return (value or "").replace("\r\n", "\n")
 
 
+class LabelsField(forms.CharField):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(required=False, **kwargs)
+
+    def clean(self, value: Any) -> list[str]:
+        return [name for name in re.split("[,，、]", super().clean(value)) if name.strip()]
+
+
+class ThreadNumberField(forms.CharField):
+    def __init__(self, *, required: bool = False, **kwargs: Any) -> None:
+        super().__init__(required=required, **kwargs)
+
+    def clean(self, value: Any) -> int | None:
+        typed = super().clean(value)
+        if typed and not (found := _THREAD_NUMBER.fullmatch(typed)):
+            raise forms.ValidationError(_("Give a thread's number, such as #12, or its address."))
+        return int(found[1]) if typed and found else None
+
+
+class IdsField(forms.Field):
+    widget = forms.MultipleHiddenInput
+
+    def clean(self, value: list[str] | None) -> list[int]:
+        return [int(pk) for pk in value or () if re.fullmatch("[0-9]{1,18}", pk)]
+
+
 class ActionForm(forms.Form):
     """Shows an action's refusal beside the field at fault, and keeps what was typed."""
 
-    status = 200
+    http_status = 200
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -35,8 +65,17 @@ class ActionForm(forms.Form):
         try:
             yield
         except RefusalError as refusal:
-            self.add_error(refusal.field if refusal.field in self.fields else None, refusal.detail)
-            self.status = refusal.status
+            self.refuse(refusal)
+
+    def refuse(self, refusal: RefusalError) -> None:
+        self.add_error(refusal.field if refusal.field in self.fields else None, refusal.detail)
+        self.http_status = refusal.status
+
+    def checked(self) -> dict[str, Any]:
+        """For a form that is only buttons, and has no page of its own to show a fault on."""
+        if not self.is_valid():
+            raise RefusalError(" ".join(str(message) for messages in self.errors.values() for message in messages))
+        return self.cleaned_data
 
 
 class PasteForm(ActionForm):
@@ -46,8 +85,18 @@ class PasteForm(ActionForm):
 class PostForm(PasteForm):
     """A paste to be stored, with a tick box for each mask. `shown` names those that the author has seen."""
 
+    attachments = IdsField()
+
     masks: Sequence[tuple[Mask, bool]] = ()  # Each with whether it is ticked.
     has_unseen_secrets = False
+
+    def __init__(self, *args: Any, uploader: Viewer | None = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.uploader_id = uploader.pk if uploader else None
+
+    def uploads(self) -> Sequence[Attachment]:
+        ids = self.cleaned_data.get("attachments") if self.is_bound and self.uploader_id else None
+        return list(Attachment.objects.filter(pk__in=ids, uploader=self.uploader_id, post=None)) if ids else []
 
     def clean(self) -> dict[str, Any]:
         shown, ticked = (set(self.data.getlist(name)) for name in ("shown", "mask"))  # type: ignore[attr-defined]
@@ -65,8 +114,17 @@ class AskForm(PostForm):
     title = forms.CharField(
         label=_("Title"), required=False, help_text=_("Optional. Left empty, it is chosen for you.")
     )
-    labels = forms.CharField(label=_("Labels"), required=False, help_text=_("Optional. Separate them with commas."))
+    labels = LabelsField(label=_("Labels"), help_text=_("Optional. Separate them with commas."))
     private = forms.BooleanField(label=_("Private: only you and the maintainers can see it"), required=False)
 
-    def clean_labels(self) -> list[str]:
-        return re.split("[,，、]", self.cleaned_data["labels"])
+
+class ReplyForm(PostForm):
+    status = forms.ChoiceField(
+        label=_("Then set the status"),
+        required=False,
+        choices=[("", _("Keep the status")), *(choice for choice in Status.choices if choice[0] != Status.DUPLICATE)],
+    )
+
+
+class EditForm(PostForm):
+    version = forms.IntegerField()

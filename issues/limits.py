@@ -27,6 +27,11 @@ def too_large(limit: int) -> TooLargeError:
     return TooLargeError(message % {"limit": size_in_words(limit)}, "text")
 
 
+def file_too_large() -> TooLargeError:
+    message = _("A file may be at most %(limit)s, also when unpacked.")
+    return TooLargeError(message % {"limit": size_in_words(settings.MAX_ATTACHMENT_BYTES)}, "file")
+
+
 def within(text: str, limit: int) -> str:
     """Storable, but with its secrets still in it."""
     if len(text) > limit or len(text.encode(errors="replace")) > limit:
@@ -58,6 +63,10 @@ def clean_line(text: str, field: str, limit: int, **choices: Collection[str]) ->
 
 def clean_title(title: str, **choices: Collection[str]) -> str:
     return clean_line(title, "title", settings.MAX_TITLE_CHARACTERS, **choices)
+
+
+def clean_reason(reason: str) -> str:
+    return clean_line(reason, "reason", REASON_LENGTH)
 
 
 def clean_labels(labels: Iterable[str]) -> list[str]:

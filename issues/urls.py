@@ -1,20 +1,45 @@
-from django.contrib.auth.views import LogoutView
-from django.urls import path
+from django.urls import include, path
 
+from issues.accounts import people
 from issues.accounts import views as accounts
-from issues.views import ask, inbox, lists, thread
+from issues.views import ask, composer, inbox, lists, manage, posts, thread
+
+post_routes = [
+    path("accept/", thread.accept, name="accept"),
+    path("raw/", posts.raw_post, name="raw-post"),
+    path("edit/", posts.edit_post, name="edit-post"),
+    path("split/", posts.split, name="split"),
+    path("hide/", posts.hide_post, name="hide-post"),
+]
+thread_routes = [
+    path("", thread.thread_page, name="thread"),
+    path("reopen/", thread.reopen, name="reopen"),
+    path("take/", thread.take, name="take"),
+    path("subscribe/", inbox.subscribe, name="subscribe"),
+    path("read/", inbox.mark_read, name="read"),
+    path("edit/", manage.edit_thread, name="edit-thread"),
+    path("hide/", manage.hide_thread, name="hide-thread"),
+    path("purge/", manage.purge, name="purge"),
+    path("delete/", manage.delete, name="delete-thread"),
+    path("posts/<int:post_id>/", include(post_routes)),
+]
 
 urlpatterns = [
     path("ask/", ask.ask, name="ask"),
-    path("masks/", ask.masks, name="masks"),
+    path("masks/", composer.masks, name="masks"),
     path("threads/", lists.thread_list, name="threads"),
-    path("threads/<int:thread_id>/", thread.thread_page, name="thread"),
-    path("threads/<int:thread_id>/reopen/", thread.reopen, name="reopen"),
-    path("threads/<int:thread_id>/posts/<int:post_id>/accept/", thread.accept, name="accept"),
-    path("threads/<int:thread_id>/posts/<int:post_id>/raw/", thread.raw_post, name="raw-post"),
+    path("threads/<int:thread_id>/", include(thread_routes)),  # type: ignore[arg-type]
+    path("attachments/", composer.upload_files, name="upload"),
+    path("attachments/<int:pk>/", posts.attachment, name="attachment"),
+    path("attachments/<int:pk>/remove/", posts.remove_attachment, name="remove-attachment"),
     path("inbox/", inbox.inbox, name="inbox"),
-    path("accounts/login/", accounts.SignIn.as_view(), name="sign-in"),
-    path("accounts/logout/", LogoutView.as_view(), name="sign-out"),
-    path("accounts/signup/", accounts.sign_up, name="sign-up"),
-    path("accounts/setup/<slug:secret>/", accounts.first_admin, name="first-admin"),
+    path("unsubscribe/<str:key>/", inbox.unsubscribe, name="unsubscribe"),
+    path("preferences/", accounts.preferences, name="preferences"),
+    path("people/", people.people, name="people"),
+    path("people/<int:pk>/", people.change_person, name="person"),
+    path("accounts/me/", accounts.account, name="account"),
+    path("accounts/tokens/<int:pk>/revoke/", accounts.revoke_token, name="revoke-token"),
+    path("accounts/setup/<slug:secret>/", accounts.invitation, name="first-admin"),
+    path("accounts/invitation/<slug:secret>/", accounts.invitation, name="invitation"),
+    path("accounts/", include("allauth.urls")),
 ]

@@ -1,27 +1,30 @@
 """The asker or a maintainer overrules the analyser."""
 
 from collections.abc import Mapping
-from typing import TypedDict, Unpack
+from typing import NotRequired, TypedDict, Unpack
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from issues import access, limits
-from issues.actions.changes import locked
-from issues.actions.threads import record_event
+from issues.actions.changes import locked, record_event
+from issues.attachments.logs import LogText
 from issues.errors import RefusalError
-from issues.models import Event, Post, Thread, User
+from issues.models import Attachment, Event, Post, Thread, User
 from kb.analysis import Cause
 from kb.analysis.environment import LONGEST_VALUE
 from kb.analysis.results import ENVIRONMENT_KEYS
+from kb.digests import shifted
 from kb.models import Correction
 from kb.site.analyzer import analyzer
 
 _REMEMBERED_LENGTH = 500
+_LINES_AROUND = 40
 
 
 class Place(TypedDict):
     post: int
+    attachment: NotRequired[int | None]
     line: int
 
 
@@ -36,14 +39,14 @@ class Changes(TypedDict, total=False):
 def correct(actor: User, thread: Thread, **changes: Unpack[Changes]) -> None:
     access.require_say(actor, thread)
     place = changes.get("cause")
-    marked = _checked_place(thread, place) if place else (None, None, "")
+    marked = _checked_place(thread, place) if place else (None, None, None, "")
     environment = _checked_environment(changes.get("environment", {}))
     with transaction.atomic():
         thread = locked(thread)
         correction = Correction.objects.filter(thread=thread).first() or Correction(thread=thread)
         before = _content(correction)
         if "cause" in changes:
-            correction.post, correction.line, correction.line_text = marked
+            correction.post, correction.attachment, correction.line, correction.line_text = marked
         if "category" in changes:
             correction.category = changes["category"] or ""
         merged = correction.environment | environment
@@ -53,12 +56,23 @@ def correct(actor: User, thread: Thread, **changes: Unpack[Changes]) -> None:
             record_event(thread, Event.Kind.CORRECTED, actor, post=marked[0])
 
 
-def marked_cause(correction: Correction, post: Post) -> Cause | None:
-    """The marked line as the analyser describes it, wherever in the post it now stands."""
-    numbers = [number for number, line in enumerate(post.text.split("\n"), 1) if _key(line) == correction.line_text]
-    if not numbers:
+def marked_cause(correction: Correction, log: LogText) -> Cause | None:
+    """The marked line as the analyser describes it, if it is in this text. An edit may have moved it."""
+    place = log.post.pk, log.attachment.pk if log.attachment else None
+    if place != (correction.post_id, correction.attachment_id) or not correction.line:
         return None
-    return analyzer().explain(post.text, correction.line if correction.line in numbers else numbers[0])
+    if log.attachment:
+        return _explained(log, correction.line)
+    numbers = [n for n, line in enumerate(log.post.text.split("\n"), 1) if _key(line) == correction.line_text]
+    return _explained(log, correction.line if correction.line in numbers else numbers[0]) if numbers else None
+
+
+def _explained(log: LogText, number: int) -> Cause | None:
+    if not log.attachment:
+        return analyzer().explain(log.post.text, number)
+    skipped = max(number - _LINES_AROUND, 0)
+    cause = analyzer().explain(log.stretch(skipped + 1, number + _LINES_AROUND), number - skipped)
+    return cause and shifted(cause, skipped)
 
 
 def _key(line: str) -> str:
@@ -66,19 +80,23 @@ def _key(line: str) -> str:
 
 
 def _content(correction: Correction) -> tuple[object, ...]:
-    return correction.post_id, correction.line, correction.line_text, correction.category, correction.environment
+    place = correction.post_id, correction.attachment_id, correction.line, correction.line_text
+    return place, correction.category, correction.environment
 
 
-def _checked_place(thread: Thread, place: Place) -> tuple[Post, int, str]:
-    post, number = thread.posts.filter(pk=place["post"]).first(), place["line"]
+def _checked_place(thread: Thread, place: Place) -> tuple[Post, Attachment | None, int, str]:
+    post, number = thread.posts.filter(pk=place["post"], hidden=False).first(), place["line"]
     if post is None:
         raise RefusalError(_("This thread has no such post."), "cause")
-    lines = post.text.split("\n")
-    if not 1 <= number <= len(lines):
-        raise RefusalError(_("That post has lines 1 to %(last)d.") % {"last": len(lines)}, "cause")
-    if analyzer().explain(post.text, number) is None:
+    file_id = place.get("attachment")
+    log = LogText(post, post.attachments.filter(pk=file_id, kind=Attachment.Kind.LOG).first() if file_id else None)
+    if file_id and not log.attachment:
+        raise RefusalError(_("There is no such file, or it is private."), "cause")
+    if not 1 <= number <= log.line_count:
+        raise RefusalError(_("That text has lines 1 to %(last)d.") % {"last": log.line_count}, "cause")
+    if _explained(log, number) is None:
         raise RefusalError(_("Line %(line)d is blank.") % {"line": number}, "cause")
-    return post, number, _key(lines[number - 1])
+    return post, log.attachment, number, _key(log.stretch(number, number))
 
 
 def _checked_environment(environment: Mapping[str, str | None]) -> dict[str, str | None]:

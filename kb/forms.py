@@ -14,6 +14,7 @@ from kb.names import CATEGORY_NAMES, ENVIRONMENT_NAMES
 
 class MarkForm(forms.Form):
     post = forms.IntegerField()
+    attachment = forms.IntegerField(required=False)
     line = forms.IntegerField()
 
 
@@ -29,9 +30,11 @@ class CorrectionForm(ActionForm):
     def __init__(self, thread: Thread, data: Any = None) -> None:
         correction = Correction.objects.filter(thread=thread).first() or Correction()
         found = Diagnosis.objects.filter(thread=thread).values_list("environment", flat=True).first() or {}
-        initial = {"post": correction.post_id, "line": correction.line, "category": correction.category}
+        # A line of an attachment is marked in the log viewer.
+        line = None if correction.attachment_id else correction.line
+        initial = {"post": correction.post_id, "line": line, "category": correction.category}
         super().__init__(data, initial=initial | found | correction.environment)
-        posts = thread.posts.defer("text").select_related("author")
+        posts = thread.posts.filter(hidden=False).defer("text").select_related("author")
         self.fields["post"].choices = [  # type: ignore[attr-defined]
             (post.pk, gettext("Reply %(number)d, by %(name)s") % {"number": post.number, "name": post.author.name})
             if post.number
@@ -44,8 +47,10 @@ class CorrectionForm(ActionForm):
     def changes(self) -> Changes:
         """An untouched environment field stays the analyser's, and improves with it."""
         data = self.cleaned_data
-        return Changes(
-            cause=Place(post=data["post"], line=data["line"]) if data["line"] else None,
+        changes = Changes(
             category=data["category"],
             environment={key: data[key] for key in ENVIRONMENT_NAMES if key in self.changed_data},
         )
+        if data["line"] or self.initial["line"]:
+            changes["cause"] = Place(post=data["post"], line=data["line"]) if data["line"] else None
+        return changes

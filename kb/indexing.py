@@ -1,18 +1,21 @@
 """Read a thread and store what it holds. Reading is slow and takes no lock; storing is quick and does."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 
 from django.db import transaction
 
 from issues.actions import changes
 from issues.actions.threads import replace_provisional_title
-from issues.models import Post, Thread
+from issues.attachments.logs import LogText
+from issues.models import Attachment, Post, Thread
 from issues.models.threads import ThreadQuerySet
 from kb.analysis import Analysis, Category, Cause
 from kb.analysis.overview import proposed_title
 from kb.analysis.results import CONFIDENT
 from kb.analysis.signature import signature_of
 from kb.corrections import marked_cause
+from kb.digests import digest_of
 from kb.matching import index, terms
 from kb.matching.profile import Profile, Report, profile_of
 from kb.models import Correction, Diagnosis, Failure
@@ -20,31 +23,52 @@ from kb.site.analyzer import analyzer
 
 _MOST_FAILURES = 20
 
+Found = tuple[LogText, Cause]
+
 
 @dataclass(frozen=True)
 class Reading:
     thread: Thread
     diagnosis: Diagnosis
-    failures: list[tuple[Post, Cause]]
+    failures: list[Found]
     report: Report
     profile: Profile
     searchable: set[int]
 
-    def is_asked_about(self, post: Post) -> bool:
+    def is_asked_about(self, log: LogText) -> bool:
         """A reply stands in for the question if it holds the first log, or the line that a person marked."""
-        return post.is_question or post == self.failures[0][0]
+        return log.post.is_question or log.post == self.failures[0][0].post
+
+    def rows(self) -> Iterator[Failure]:
+        for rank, (log, cause) in enumerate(self.failures):
+            place = {"thread": self.thread, "post": log.post, "attachment": log.attachment}
+            yield Failure(**place, rank=rank, is_asked_about=self.is_asked_about(log), **asdict(cause))
 
 
 def read(thread: Thread) -> Reading:
-    analyses = {post: analyzer().analyze(post.text) for post in thread.posts.all()}
-    question = next(iter(analyses))
-    correction = Correction.objects.filter(thread=thread).first() or Correction(thread=thread)
+    posts = list(thread.posts.filter(hidden=False).prefetch_related("attachments"))
+    logs = [
+        LogText(post, file)
+        for post in posts
+        for file in [None, *post.attachments.all()]
+        if file is None or file.kind == Attachment.Kind.LOG
+    ]
+    names = [file.name for post in posts for file in post.attachments.all()]
+    return reading_of(thread, logs, Correction.objects.filter(thread=thread).first(), names)
+
+
+def reading_of(thread: Thread, logs: list[LogText], correction: Correction | None, file_names: list[str]) -> Reading:
+    correction, question = correction or Correction(), logs[0].post
+    analyses, texts = {}, {}
+    for log in logs:
+        analyses[log], texts[log] = digest_of(log) if log.attachment else _read_post(log.post)
     failures = _failures(analyses, correction)
-    causes = [cause for _post, cause in failures]
+    causes = [cause for _log, cause in failures]
     if thread.title_is_provisional:
-        replace_provisional_title(thread, proposed_title(question.text, causes))
+        own = [cause for log, cause in failures if log.post.author_id == thread.author_id]
+        replace_provisional_title(thread, proposed_title(question.text, own))
     # Other people's replies describe other machines.
-    askers = [analysis for post, analysis in reversed(analyses.items()) if post.author_id == thread.author_id]
+    askers = [analysis for log, analysis in reversed(analyses.items()) if log.post.author_id == thread.author_id]
     environment = {key: value for found in askers for key, value in found.environment.items()} | correction.environment
     diagnosis = Diagnosis(
         thread=thread,
@@ -53,55 +77,59 @@ def read(thread: Thread) -> Reading:
         toolchain=next((found.toolchain for found in analyses.values() if found.toolchain), ""),
         category=correction.category or (causes[0].category if causes else Category.OTHER),
         environment={key: value for key, value in environment.items() if value},
-        is_cut_off=analyses[failures[0][0] if failures else question].is_cut_off,
+        is_cut_off=analyses[failures[0][0] if failures else logs[0]].is_cut_off,
     )
-    report = Report(thread.title, question.text, causes, thread.created_at)
-    searchable = terms.search_terms([thread.title, *(post.text for post in analyses)])
+    asked = "\n".join(text for log, text in texts.items() if log.post.is_question)
+    report = Report(thread.title, asked, causes, thread.created_at)
+    searchable = terms.search_terms([thread.title, *file_names, *texts.values()])
     return Reading(thread, diagnosis, failures, report, profile_of(report), searchable)
 
 
 @transaction.atomic
-def store(reading: Reading) -> None:
-    """Does nothing if another worker has stored a later revision."""
-    thread, failures = reading.thread, reading.failures
-    changes.locked(thread)
+def store(reading: Reading) -> bool:
+    """Does nothing if the thread has changed since it was read: that change has a reading of its own to come."""
+    thread = reading.thread
+    if changes.locked(thread).revision > thread.revision:
+        return False
     if stored := Diagnosis.objects.filter(thread=thread).first():
-        if stored.revision > thread.revision:
-            return
         reading.diagnosis.announced = stored.announced
         thread.failures.all().delete()
         for opinion in thread.opinions.exclude(cause_text=""):
             thread.opinions.filter(pk=opinion.pk).update(signature=signature_of(opinion.cause_text))
     reading.diagnosis.save(force_insert=stored is None)
-    Failure.objects.bulk_create(
-        Failure(thread=thread, post=post, rank=rank, is_asked_about=reading.is_asked_about(post), **asdict(cause))
-        for rank, (post, cause) in enumerate(failures)
-    )
+    Failure.objects.bulk_create(reading.rows())
     index.store(thread, reading.profile, reading.searchable)
+    return True
 
 
 def refresh(thread: Thread) -> None:
     """Analyse and index a thread on the spot. Its links are made when it is next viewed."""
     reading = read(thread)
     with transaction.atomic():
-        store(reading)
-        changes.settle(thread)
+        if store(reading):
+            changes.settle(thread)
 
 
 def outdated_threads() -> ThreadQuerySet:
     return Thread.objects.exclude(diagnosis__analyzer_version=analyzer().version)
 
 
-def _failures(analyses: dict[Post, Analysis], correction: Correction) -> list[tuple[Post, Cause]]:
+def _read_post(post: Post) -> tuple[Analysis, str]:
+    return analyzer().analyze(post.text), post.text
+
+
+def _failures(analyses: dict[LogText, Analysis], correction: Correction) -> list[Found]:
     leading, found = [], []
-    for post, analysis in analyses.items():
+    for log, analysis in analyses.items():
         causes = analysis.failures
-        if post.pk == correction.post_id and (marked := marked_cause(correction, post)):
-            leading, causes = [(post, marked)], causes[1:]
-        found += [(post, cause) for cause in causes if post.is_question or cause.confidence > CONFIDENT]
-    distinct: dict[str, tuple[Post, Cause]] = {}
-    for post, cause in leading + found:
+        if marked := marked_cause(correction, log):
+            leading, causes = [(log, marked)], causes[1:]
+        found += [(log, cause) for cause in causes if log.post.is_question or cause.confidence > CONFIDENT]
+    # A guess made from the question's prose gives way to a clear failure in the log attached to it.
+    is_attached = any(log.attachment and log.post.is_question and cause.confidence > CONFIDENT for log, cause in found)
+    distinct: dict[str, Found] = {}
+    for log, cause in leading + [pair for pair in found if pair[1].confidence > CONFIDENT or not is_attached]:
         if not distinct and correction.category:
             cause = replace(cause, category=correction.category)
-        distinct.setdefault(cause.signature, (post, cause))
+        distinct.setdefault(cause.signature, (log, cause))
     return list(distinct.values())[:_MOST_FAILURES]

@@ -13,6 +13,7 @@ from kb.matching.index import SiteCorpus
 from kb.matching.profile import Report
 from kb.matching.ranking import candidates_for
 from kb.models import Diagnosis, Failure, Link, Opinion
+from kb.opinions import decisions
 
 
 def update(reading: Reading) -> None:
@@ -28,7 +29,8 @@ def update(reading: Reading) -> None:
         expire_links(waiting)
         # An import is no news, and a thread opened after the acceptance has had the link from the start.
         if thread.accepted_post_id and (accepted := thread.events.filter(kind=Event.Kind.ACCEPTED).last()):
-            refused = Opinion.objects.filter(target=thread, kind=Opinion.Kind.DIFFERENT, has_say=True).values("thread")
+            said = decisions(Opinion.objects.filter(target=thread))
+            refused = [pk for (pk, _target), kind in said.items() if kind == Opinion.Kind.DIFFERENT]
             tell_of_fix(thread, waiting.filter(created_at__lt=accepted.created_at).exclude(pk__in=refused))
     Diagnosis.objects.filter(thread=thread, revision=thread.revision).update(announced=digest)
 
@@ -42,7 +44,7 @@ def expire_links(threads: QuerySet[Thread]) -> None:
 
 def _waiting_for(reading: Reading) -> QuerySet[Thread]:
     """Unsolved threads with a failure that this thread's answer is for."""
-    causes = [cause for post, cause in reading.failures if reading.is_asked_about(post) and not cause.is_vague]
+    causes = [cause for log, cause in reading.failures if reading.is_asked_about(log) and not cause.is_vague]
     unsolved = Thread.objects.filter(status__in=UNSOLVED)
     if not causes:
         return unsolved.none()
@@ -54,6 +56,6 @@ def _waiting_for(reading: Reading) -> QuerySet[Thread]:
 
 def _digest(reading: Reading) -> str:
     thread = reading.thread
-    standing = thread.status, thread.private, thread.accepted_post_id, thread.duplicate_of_id
+    standing = thread.status, thread.is_public, thread.accepted_post_id, thread.duplicate_of_id
     content = [cause.text for cause in reading.report.causes], sorted(reading.profile.vector.items())
     return hashlib.sha256(repr((standing, content)).encode()).hexdigest()[:16]

@@ -1,17 +1,19 @@
 """What people say of links: giving it, counting it, and carrying it over to later reports of the same failure."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, QuerySet
+from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from issues import access
 from issues.errors import RefusalError
 from issues.models import Thread, User
+from issues.models.threads import ThreadQuerySet
 from kb.matching.profile import Finding
 from kb.models import Opinion
 
@@ -48,14 +50,19 @@ def give_opinion(user: User, thread: Thread, target_id: int, kind: str | None) -
     thread.opinions.update_or_create(target=target, user=user, defaults=said)
 
 
-def tallies(answer_ids: Iterable[int | None]) -> dict[int, Tally]:
-    """For how many people each answer worked, and for how many not."""
-    found: dict[int, Tally] = defaultdict(Tally)
-    opinions = _public().filter(answer__in=[pk for pk in answer_ids if pk]).order_by()
-    for answer, kind, people in opinions.values_list("answer", "kind").annotate(people=Count("user", distinct=True)):
-        found[answer].worked += people * (kind == Opinion.Kind.SOLVED)
-        found[answer].failed += people * (kind == Opinion.Kind.TRIED)
-    return found
+def with_tallies(threads: ThreadQuerySet) -> ThreadQuerySet:
+    """Adds for how many people each thread's answer worked, and for how many not."""
+    on_answer = _public().filter(answer=OuterRef("accepted_post")).order_by().values("answer")
+    people = on_answer.annotate(people=Count("user", distinct=True)).values("people")
+    return threads.annotate(
+        worked=Subquery(people.filter(kind=Opinion.Kind.SOLVED)),
+        failed=Subquery(people.filter(kind=Opinion.Kind.TRIED)),
+    )
+
+
+def tally_of(thread: Any) -> Tally:
+    """Of a thread from `with_tallies`."""
+    return Tally(thread.worked or 0, thread.failed or 0)
 
 
 def remembered(causes: Sequence[Finding], among: QuerySet[Thread], besides: Thread | None) -> dict[int, Counter[str]]:
@@ -75,4 +82,4 @@ def decisions(opinions: QuerySet[Opinion]) -> dict[tuple[int, int], str]:
 
 def _public() -> QuerySet[Opinion]:
     """What is said in a private thread changes nothing for others."""
-    return Opinion.objects.filter(thread__private=False)
+    return Opinion.objects.filter(thread__private=False, thread__hidden=False)

@@ -4,12 +4,12 @@ import logging
 from typing import Any
 
 from django.db import InterfaceError, OperationalError
-from kombu.exceptions import OperationalError as BrokerError
 
-from issues.actions import changes
+from issues.actions import attachments, changes
 from issues.models import Thread
-from kb import indexing, linking, neighbours
-from kb.site.celery import app
+from issues.notify import mail
+from kb import digests, indexing, linking, neighbours
+from kb.site.celery import SLOW_QUEUE, app, send
 
 logger = logging.getLogger(__name__)
 
@@ -17,14 +17,17 @@ _TIME_LIMIT = int(changes.WORKER_PATIENCE.total_seconds())
 
 
 @app.task(soft_time_limit=_TIME_LIMIT - 30, time_limit=_TIME_LIMIT)
-def process_thread(thread_id: int) -> None:
+def process_thread(thread_id: int, has_time: bool = False) -> None:
+    if not has_time and digests.has_large_work(thread_id):
+        process_thread.apply_async((thread_id, True), queue=SLOW_QUEUE)
+        return
     if not changes.claim(thread_id) or not (thread := Thread.objects.filter(pk=thread_id).first()):
         return
     try:
         reading = indexing.read(thread)
-        indexing.store(reading)
-        linking.link(reading)
-        neighbours.update(reading)
+        if indexing.store(reading):
+            linking.link(reading)
+            neighbours.update(reading)
     except (InterfaceError, OperationalError):
         logger.exception("The database failed during thread %d; the sweeper will try again", thread_id)
     except Exception:
@@ -35,13 +38,23 @@ def process_thread(thread_id: int) -> None:
 
 
 @app.task
+def renew_links(thread_id: int) -> None:
+    """Sent by whoever looks at a thread whose links are missing or stale."""
+    if thread := Thread.objects.filter(pk=thread_id, changes=None).exclude(diagnosis__is_linked=True).first():
+        changes.request_work(thread)
+
+
+@app.task
 def sweep(everything: bool = False) -> None:
     for thread_id in changes.reclaim(everything=everything):
         process_thread.delay(thread_id)
 
 
+@app.task
+def chores() -> None:
+    mail.send_due()
+    attachments.clear_unposted()
+
+
 def on_thread_changed(thread_id: int, **kwargs: Any) -> None:
-    try:
-        process_thread.delay(thread_id)
-    except BrokerError as error:
-        logger.warning("The broker is unreachable, so thread %d waits for the sweeper: %s", thread_id, error)
+    send(process_thread.name, thread_id)

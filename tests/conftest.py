@@ -1,5 +1,3 @@
-from queue import Empty
-
 import pytest
 from django.core.cache import cache
 from hypothesis import settings
@@ -11,24 +9,23 @@ from tests.support.people import Person
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")
 
+QUEUES = ("celery", "slow")
+
 
 class Worker:
     """Runs the tasks that were really sent to the broker, at the moment a test chooses."""
 
-    def __init__(self, queue):
-        self.queue = queue
+    def __init__(self, queues):
+        self.queues = queues
 
-    def messages(self):
-        while True:
-            try:
-                message = self.queue.get_nowait()
-            except Empty:
-                return
+    def messages(self, names=QUEUES):
+        while waiting := [name for name in names if self.queues[name].qsize()]:
+            message = self.queues[waiting[0]].get_nowait()
             message.ack()
             yield app.tasks[message.headers["task"]], message.payload[0]
 
-    def run(self):
-        for task, arguments in self.messages():
+    def run(self, names=QUEUES):
+        for task, arguments in self.messages(names):
             task(*arguments)
 
     def lose_messages(self):
@@ -37,13 +34,15 @@ class Worker:
 
 @pytest.fixture
 def worker():
-    with app.connection_for_read() as connection, connection.SimpleQueue("celery") as queue:
-        queue.clear()
-        yield Worker(queue)
+    with app.connection_for_read() as connection:
+        worker = Worker({name: connection.SimpleQueue(name) for name in QUEUES})
+        worker.lose_messages()
+        yield worker
 
 
 @pytest.fixture
-def visitor(transactional_db, worker):
+def visitor(transactional_db, worker, settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path / "attachments"
     cache.clear()
     return Person()
 
@@ -61,6 +60,11 @@ def helper(visitor):
 @pytest.fixture
 def maintainer(visitor):
     return Person("mei", "maintainer")
+
+
+@pytest.fixture
+def admin(visitor):
+    return Person("root", "admin")
 
 
 def pytest_collection_modifyitems(items):

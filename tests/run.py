@@ -6,10 +6,15 @@ import sys
 
 from tests.support import services
 
+WORKERS = str(min(os.cpu_count() or 1, 4))
+
 
 def pytest(heading, *arguments, **environment):
     print(f"\n{heading}", flush=True)
-    return subprocess.call([sys.executable, "-m", "pytest", "-q", *arguments], env=os.environ | environment)
+    return subprocess.call(
+        [sys.executable, "-m", "pytest", "-q", "-n", WORKERS, "--dist", "worksteal", *arguments],
+        env=os.environ | environment,
+    )
 
 
 def main():

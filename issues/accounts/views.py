@@ -1,58 +1,63 @@
-from collections.abc import Callable
-from functools import partial
-from typing import Any
+"""A person's own account. Signing in and up, passwords and addresses are django-allauth's."""
 
-from django.contrib import auth
-from django.contrib.auth.views import LoginView
-from django.http import HttpRequest, HttpResponse
+from django.conf import settings
+from django.contrib.auth.decorators import login_required
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
-from django.utils.translation import gettext as _
-from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from issues import access
-from issues.accounts.forms import NewAccountForm
-from issues.accounts.secrets import digest_of
-from issues.actions import accounts
-from issues.errors import ForbiddenError
-from issues.models import SetupLink, User
-from issues.throttling import count_request
+from issues.accounts.adapters import INVITATION
+from issues.accounts.forms import TokenForm
+from issues.actions import accounts, tokens
+from issues.models import User
+
+_A_YEAR = 365 * 86_400
 
 
-class SignIn(LoginView):
-    template_name = "accounts/sign_in.html"
-
-    def get_form_kwargs(self) -> dict[str, Any]:
-        return super().get_form_kwargs() | {"label_suffix": ""}
-
-    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        return super().get_context_data(can_sign_up=access.can_sign_up(), **kwargs)
-
-    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        count_request(request, "sign-in")
-        return super().post(request, *args, **kwargs)
+@require_safe
+def invitation(request: HttpRequest, secret: str) -> HttpResponse:
+    if not access.is_invited(secret):
+        raise Http404
+    request.session[INVITATION] = secret
+    return redirect("account_signup")
 
 
-@sensitive_post_parameters()
-def sign_up(request: HttpRequest) -> HttpResponse:
-    if not access.can_sign_up():
-        raise ForbiddenError(_("Sign-up is closed on this site. Ask an admin for an account."))
-    return _new_account(request, accounts.create_user, _("Create an account"))
-
-
-@sensitive_post_parameters()
-def first_admin(request: HttpRequest, secret: str) -> HttpResponse:
-    get_object_or_404(SetupLink, digest=digest_of(secret))
-    return _new_account(request, partial(accounts.create_first_admin, secret), _("Create the admin account"))
-
-
-def _new_account(request: HttpRequest, create: Callable[[str, str], User], heading: str) -> HttpResponse:
-    form = NewAccountForm(request.POST if request.method == "POST" else None)
+@require_http_methods(["GET", "HEAD", "POST"])
+@never_cache
+@login_required
+def account(request: HttpRequest) -> HttpResponse:
+    user = access.signed_in_user(request)
+    form, secret = TokenForm(request.POST if request.method == "POST" else None), ""
     if form.is_valid():
         with form.showing_refusals():
-            count_request(request, "sign-in")
-            auth.login(request, create(form.cleaned_data["username"], form.cleaned_data["password"]))
-            destination = request.GET.get("next", "")
-            is_local = destination.startswith("/") and url_has_allowed_host_and_scheme(destination, None)
-            return redirect(destination if is_local else "home")
-    return render(request, "accounts/new.html", {"form": form, "heading": heading}, status=form.status)
+            _token, secret = tokens.issue_token(user, **form.cleaned_data)
+            form = TokenForm()
+    context = {"form": form, "secret": secret, "tokens": user.tokens.order_by("-pk")}
+    return render(request, "accounts/account.html", context, status=form.http_status)
+
+
+@require_POST
+@login_required(redirect_field_name=None)
+def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
+    tokens.revoke_token(get_object_or_404(access.signed_in_user(request).tokens, pk=pk))
+    return redirect("account")
+
+
+@require_POST
+def preferences(request: HttpRequest) -> HttpResponse:
+    """Language and theme belong to the browser. An account remembers the language too, for its e-mail."""
+    back, language, theme = (request.POST.get(name, "") for name in ("next", "language", "theme"))
+    response = redirect(back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else "home")
+    if language in dict(settings.LANGUAGES):
+        response.set_cookie(settings.LANGUAGE_COOKIE_NAME, language, _A_YEAR, samesite="Lax")
+    else:
+        language = ""
+    if theme in ("light", "dark", "auto"):
+        response.set_cookie("theme", theme, _A_YEAR, samesite="Lax")
+    if isinstance(request.user, User):
+        wants_mail = {"on": True, "off": False}.get(request.POST.get("mail", ""))
+        accounts.set_preferences(request.user, language=language, wants_mail=wants_mail)
+    return response

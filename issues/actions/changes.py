@@ -1,13 +1,14 @@
 """The life of pending work: recorded with a write, claimed by a worker, then settled or failed."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
-from issues.models import Change, Thread
+from issues.models import Change, Event, Thread, User
 
 # Sent after commit, with `thread_id`.
 thread_changed = Signal()
@@ -31,6 +32,17 @@ def save_with_change(thread: Thread, *, announce: bool = True) -> None:
     thread.changes.create(revision=thread.revision, overdue_at=timezone.now() + QUEUE_PATIENCE)
     if announce:
         transaction.on_commit(lambda: thread_changed.send(Thread, thread_id=thread.pk), robust=True)
+
+
+def touch(thread: Thread) -> None:
+    thread.updated_at = timezone.now()
+    save_with_change(thread)
+
+
+def record_event(thread: Thread, kind: Event.Kind, actor: User, **details: Any) -> None:
+    """Save a locked thread with a line in its timeline."""
+    thread.events.create(kind=kind, actor=actor, **details)
+    touch(thread)
 
 
 @transaction.atomic

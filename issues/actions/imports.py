@@ -4,10 +4,11 @@ import hashlib
 
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from issues.actions.changes import save_with_change
-from issues.actions.threads import add_labels
+from issues.actions.threads import add_labels, next_number
 from issues.models import Event, Post, Status, Thread, User
 from issues.models.threads import DEMO_SOURCE
 from issues.transfer.records import ThreadRecord
@@ -69,13 +70,14 @@ def _store_posts(thread: Thread, record: ThreadRecord) -> list[Post]:
         if post is None:
             thread.reply_count += position > 0
             post = thread.posts.create(
-                number=thread.reply_count,
+                number=next_number(thread) if position else 0,
                 external_id=given.external_id,
                 author=_imported_user(record.source, given.author) if position else thread.author,
                 text=given.text,
                 created_at=given.created_at or thread.created_at,
             )
-        elif post.text != given.text:
+            thread.pass_turn(post.author_id)
+        elif post.text != given.text and not post.edited_at:
             post.text = given.text
             post.save(update_fields=["text"])
         stored.append(post)
@@ -83,7 +85,8 @@ def _store_posts(thread: Thread, record: ThreadRecord) -> list[Post]:
 
 
 def _decided_here(thread: Thread) -> bool:
-    return thread.events.filter(kind__in=Event.DECISIONS).exists()
+    decisions = (Event.Kind.ACCEPTED, Event.Kind.REOPENED, Event.Kind.DUPLICATE, Event.Kind.RELEASED)
+    return thread.events.filter(Q(kind__in=decisions) | Q(field="status")).exists()
 
 
 def _imported_user(source: str, name: str) -> User:

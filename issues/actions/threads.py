@@ -1,14 +1,19 @@
+"""Opening, answering and settling a thread."""
+
 from collections.abc import Collection, Iterable
 
 from django.conf import settings
 from django.db import transaction
-from django.utils import timezone
+from django.db.models import Max
 from django.utils.translation import gettext as _
 
 from issues import access, limits
-from issues.actions.changes import locked, request_work, save_with_change
+from issues.actions import notices
+from issues.actions.attachments import attach
+from issues.actions.changes import locked, record_event, request_work, save_with_change
+from issues.actions.mentions import follow_references
 from issues.errors import ConflictError, RefusalError
-from issues.models import Event, Label, Post, Status, Thread, User
+from issues.models import Event, Label, Notice, Post, Status, Thread, Turn, User
 from issues.text import summary
 
 
@@ -19,34 +24,54 @@ def open_thread(
     title: str = "",
     labels: Iterable[str] = (),
     private: bool = False,
+    attachments: Collection[int] = (),
     keep: Collection[str] = (),
     hide: Collection[str] = (),
 ) -> Thread:
     """`keep` and `hide` name masks: secrets to leave as typed, and personal details to replace."""
     text, title = limits.clean_post(text, keep=keep, hide=hide), limits.clean_title(title, keep=keep, hide=hide)
     labels = limits.clean_labels(labels)
-    if not title and not text.strip():
+    if not (title or text.strip() or attachments):
         raise RefusalError(_("Describe the problem or paste a log."), "text")
-    thread = Thread(
-        author=author, title=title or _fit(summary.first_line(text)), title_is_provisional=not title, private=private
-    )
+    thread = Thread(author=author, title=title or title_from(text), title_is_provisional=not title, private=private)
     with transaction.atomic():
         save_with_change(thread)
         question = thread.posts.create(number=0, author=author, text=text, created_at=thread.created_at)
         thread.events.create(kind=Event.Kind.OPENED, actor=author, post=question)
         add_labels(thread, labels)
+        attach(author, question, attachments)
+        notices.start_watching(author, thread)
+        follow_references(author, question)
     return thread
 
 
-def reply(author: User, thread: Thread, text: str, *, keep: Collection[str] = (), hide: Collection[str] = ()) -> Post:
+def reply(
+    author: User,
+    thread: Thread,
+    text: str,
+    *,
+    attachments: Collection[int] = (),
+    keep: Collection[str] = (),
+    hide: Collection[str] = (),
+) -> Post:
     text = limits.clean_post(text, keep=keep, hide=hide)
-    if not text.strip():
+    if not (text.strip() or attachments):
         raise RefusalError(_("Write something first."), "text")
     with transaction.atomic():
         thread = locked(thread)
+        post = thread.posts.create(number=next_number(thread), author=author, text=text)
+        attach(author, post, attachments)
         thread.reply_count += 1
-        post = thread.posts.create(number=thread.reply_count, author=author, text=text)
+        thread.pass_turn(author.pk)
+        if author.pk == thread.author_id and thread.status == Status.NEEDS_INFO:
+            thread.events.create(
+                kind=Event.Kind.CHANGED, actor=author, field="status", old=thread.status, new=Status.OPEN
+            )
+            thread.status, thread.turn = Status.OPEN, Turn.ASKER_REPLIED
         record_event(thread, Event.Kind.REPLIED, author, post=post)
+        notices.start_watching(author, thread)
+        mentioned = follow_references(author, post)
+        notices.tell_watchers(thread, Notice.Kind.REPLY, author, post=post, besides=mentioned)
     return post
 
 
@@ -54,13 +79,14 @@ def reply(author: User, thread: Thread, text: str, *, keep: Collection[str] = ()
 def accept(actor: User, thread: Thread, post_id: int) -> Thread:
     access.require_say(actor, thread)
     thread = locked(thread)
-    post = thread.posts.defer("text").filter(pk=post_id).first()
+    post = thread.posts.defer("text").filter(pk=post_id, hidden=False).first()
     if post is None:
         raise RefusalError(_("This thread has no such post."), "post")
     if post.is_question:
         raise RefusalError(_("The question cannot be its own answer. Reply with the fix, then accept that."), "post")
     if (thread.status, thread.accepted_post_id) != (Status.RESOLVED, post.pk):
-        thread.status, thread.accepted_post, thread.duplicate_of = Status.RESOLVED, post, None
+        set_status(actor, thread, Status.RESOLVED)
+        thread.accepted_post = post
         record_event(thread, Event.Kind.ACCEPTED, actor, post=post)
     return thread
 
@@ -68,11 +94,11 @@ def accept(actor: User, thread: Thread, post_id: int) -> Thread:
 @transaction.atomic
 def reopen(actor: User, thread: Thread, reason: str = "") -> Thread:
     access.require_say(actor, thread)
-    reason = limits.clean_line(reason, "reason", limits.REASON_LENGTH)
+    reason = limits.clean_reason(reason)
     thread = locked(thread)
     if thread.status == Status.OPEN:
         raise ConflictError(_("This thread is already open."))
-    thread.status, thread.accepted_post, thread.duplicate_of = Status.OPEN, None, None
+    set_status(actor, thread, Status.OPEN)
     record_event(thread, Event.Kind.REOPENED, actor, reason=reason)
     return thread
 
@@ -82,23 +108,38 @@ def retry_work(actor: User, thread: Thread) -> None:
     request_work(thread)
 
 
+def set_status(actor: User, thread: Thread, status: str) -> None:
+    """Of a locked thread, which the caller saves. It withdraws the accepted answer and the master."""
+    if status == Status.OPEN and not thread.is_unsolved:
+        thread.turn = Turn.REOPENED
+    thread.status, thread.accepted_post, thread.duplicate_of = status, None, None
+    notices.tell_watchers(thread, Notice.Kind.STATUS, actor, detail=status)
+
+
+def next_number(thread: Thread) -> int:
+    return int(thread.posts.aggregate(last=Max("number"))["last"]) + 1
+
+
+def title_from(text: str) -> str:
+    return _fit(summary.first_line(text)) or _("Attached file")
+
+
 def replace_provisional_title(thread: Thread, title: str) -> None:
     thread.title = _fit(title) or thread.title
     Thread.objects.filter(pk=thread.pk, title_is_provisional=True).update(title=thread.title)
 
 
 def add_labels(thread: Thread, names: list[str]) -> None:
-    if names:
+    set_labels(thread, sorted({*thread.label_names, *names}))
+
+
+def set_labels(thread: Thread, names: list[str]) -> None:
+    if names != thread.label_names:
         Label.objects.bulk_create([Label(name=name) for name in names], ignore_conflicts=True)
-        thread.labels.add(*Label.objects.filter(name__in=names))
+        thread.labels.set(Label.objects.filter(name__in=names))
+        thread.label_names = names
+        thread.save(update_fields=["label_names"])
 
 
 def _fit(title: str) -> str:
     return summary.shorten(title, settings.MAX_TITLE_CHARACTERS)
-
-
-def record_event(thread: Thread, kind: Event.Kind, actor: User, *, post: Post | None = None, reason: str = "") -> None:
-    """Save a locked thread with a line in its timeline."""
-    thread.events.create(kind=kind, actor=actor, post=post, reason=reason)
-    thread.updated_at = timezone.now()
-    save_with_change(thread)

@@ -21,6 +21,8 @@ class BearerAuthentication(BaseAuthentication):
         token = tokens.filter(digest=digest_of(secret.strip())).first()
         if token is None:
             raise AuthenticationFailed(_("This token is not valid."))
+        if token.is_expired:
+            raise AuthenticationFailed(_("This token has expired."))
         return token.user, token
 
     def authenticate_header(self, request: Request) -> str:

@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
 from issues import access, limits
+from issues.api.parsers import RawTextParser, ShallowJSONParser
 from issues.models import Thread, User
 from issues.text.intake import largest_body
 from issues.throttling import count_request
@@ -16,6 +17,9 @@ from issues.throttling import count_request
 
 class Endpoint(GenericAPIView[Any]):
     """What every route shares: limits that apply before a body is read, and short ways to common steps."""
+
+    needs_token = False  # Even to read.
+    stores_nothing = False
 
     def text_limit(self) -> int:
         return int(settings.MAX_POST_BYTES)
@@ -45,3 +49,10 @@ class Endpoint(GenericAPIView[Any]):
 
     def thread(self) -> Thread:
         return access.visible_thread(self.request.user, self.kwargs["thread_id"])
+
+
+class TextEndpoint(Endpoint):
+    """Takes a text as JSON or as a raw log, from anyone who may read."""
+
+    parser_classes = [ShallowJSONParser, RawTextParser]
+    stores_nothing = True

@@ -21,6 +21,11 @@ class TextField(serializers.Field[str, Any, str, Any]):
         return value
 
 
+class IdField(serializers.IntegerField):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(min_value=0, max_value=2**63 - 1, **kwargs)
+
+
 class OptionalName(serializers.CharField):
     """Stored as an empty string, and given as null."""
 

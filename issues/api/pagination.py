@@ -36,3 +36,7 @@ class NewestFirst(CursorPagination):
 
 class OldestFirst(NewestFirst):
     ordering = "id"
+
+
+class InPostedOrder(NewestFirst):
+    ordering = "number"

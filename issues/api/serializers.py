@@ -1,18 +1,23 @@
+"""What the tracker's routes give."""
+
 from typing import Any
 
+from django.urls import reverse
 from rest_framework import serializers
 
 from issues import access
-from issues.api.fields import OptionalName, TextField
-from issues.models import Event, Notice, Post, Thread
-from issues.text.masks import MOST_LISTED
+from issues.api.fields import OptionalName
+from issues.models import Attachment, Event, Notice, Post, PostRevision, Role, Thread, User
+
+Output = serializers.BaseSerializer[Any]
 
 
 class ThreadSerializer(serializers.ModelSerializer[Thread]):
     url = serializers.SerializerMethodField()
     author = serializers.CharField(source="author.name")
     assignee = serializers.CharField(source="assignee.name", allow_null=True)
-    labels: serializers.Field[Any, Any, Any, Any] = serializers.StringRelatedField(many=True)
+    labels = serializers.ListField(child=serializers.CharField(), source="label_names")
+    affected = serializers.IntegerField(source="affected_count")
     external_id = OptionalName()
     duplicate_of = serializers.SerializerMethodField()
     demo = serializers.BooleanField(source="is_demo")
@@ -27,7 +32,10 @@ class ThreadSerializer(serializers.ModelSerializer[Thread]):
             "author",
             "assignee",
             "labels",
+            "priority",
             "private",
+            "hidden",
+            "affected",
             "accepted_post",
             "fixed_in",
             "duplicate_of",
@@ -48,12 +56,44 @@ class ThreadSerializer(serializers.ModelSerializer[Thread]):
         return master.pk if master else None
 
 
+class ThreadsSerializer(serializers.Serializer[Any]):
+    results = ThreadSerializer(many=True)
+    next = serializers.URLField(allow_null=True)
+
+
+class AttachmentSerializer(serializers.ModelSerializer[Attachment]):
+    url = serializers.SerializerMethodField()
+    scanned = serializers.BooleanField(source="is_scanned")
+
+    class Meta:
+        model = Attachment
+        fields = ["id", "url", "name", "kind", "size", "scanned"]
+        read_only_fields = fields
+
+    def get_url(self, attachment: Attachment) -> str:
+        return str(self.context["request"].build_absolute_uri(reverse("attachment-content", args=[attachment.pk])))
+
+
 class PostSerializer(serializers.ModelSerializer[Post]):
     author = serializers.CharField(source="author.name")
+    attachments = AttachmentSerializer(many=True)
 
     class Meta:
         model = Post
-        fields = ["id", "author", "text", "created_at"]
+        fields = ["id", "author", "text", "attachments", "hidden", "version", "created_at", "edited_at"]
+        read_only_fields = fields
+
+    def to_representation(self, post: Post) -> dict[str, Any]:
+        withheld = {} if access.can_read(self.context["request"].user, post) else {"text": "", "attachments": []}
+        return super().to_representation(post) | withheld
+
+
+class PostRevisionSerializer(serializers.ModelSerializer[PostRevision]):
+    replaced_by = serializers.CharField(source="replaced_by.name")
+
+    class Meta:
+        model = PostRevision
+        fields = ["version", "text", "replaced_by", "replaced_at"]
         read_only_fields = fields
 
 
@@ -62,17 +102,38 @@ class EventSerializer(serializers.ModelSerializer[Event]):
 
     class Meta:
         model = Event
-        fields = ["id", "kind", "actor", "post", "reason", "created_at"]
+        fields = ["id", "kind", "actor", "post", "other", "field", "old", "new", "reason", "created_at"]
         read_only_fields = fields
 
 
 class NoticeSerializer(serializers.ModelSerializer[Notice]):
+    actor = serializers.CharField(source="actor.name", allow_null=True)
     read = serializers.BooleanField(source="is_read")
 
     class Meta:
         model = Notice
-        fields = ["id", "thread", "fix", "read", "created_at"]
+        fields = ["id", "kind", "text", "thread", "post", "other", "actor", "read", "created_at"]
         read_only_fields = fields
+
+
+class SubscriptionSerializer(serializers.Serializer[Any]):
+    watching = serializers.BooleanField(source="is_watching", required=False)
+    affected = serializers.BooleanField(source="is_affected", required=False)
+
+
+class PersonSerializer(serializers.ModelSerializer[User]):
+    name = serializers.CharField()
+    active = serializers.BooleanField(source="is_active")
+
+    class Meta:
+        model = User
+        fields = ["id", "name", "role", "active", "created_at"]
+        read_only_fields = fields
+
+
+class InvitationSerializer(serializers.Serializer[Any]):
+    role = serializers.ChoiceField(Role.choices, default=Role.MEMBER)
+    url = serializers.URLField(read_only=True)
 
 
 class MaskSerializer(serializers.Serializer[Any]):
@@ -86,30 +147,3 @@ class MaskSerializer(serializers.Serializer[Any]):
 class MasksSerializer(serializers.Serializer[Any]):
     results = MaskSerializer(many=True)
     next = serializers.URLField(allow_null=True)
-
-
-class DraftSerializer(serializers.Serializer[Any]):
-    text = TextField(default="")
-    title = TextField(default="")
-
-
-class MaskChoicesSerializer(serializers.Serializer[Any]):
-    keep = serializers.ListField(child=TextField(), default=list, max_length=MOST_LISTED)
-    hide = serializers.ListField(child=TextField(), default=list, max_length=MOST_LISTED)
-
-
-class NewThreadSerializer(DraftSerializer, MaskChoicesSerializer):
-    labels = serializers.ListField(child=TextField(), default=list)
-    private = serializers.BooleanField(default=False)
-
-
-class NewPostSerializer(MaskChoicesSerializer):
-    text = TextField()
-
-
-class AcceptSerializer(serializers.Serializer[Any]):
-    post = serializers.IntegerField()
-
-
-class ReopenSerializer(serializers.Serializer[Any]):
-    reason = TextField(default="")

@@ -1,15 +1,35 @@
-from django.urls import path
+from django.urls import include, path
 
-from issues.api import views
+from issues.api.views import attachments, notices, people, posts, threads
+
+thread_routes = [
+    path("", threads.ThreadDetail.as_view()),
+    path("events/", threads.EventList.as_view()),
+    path("accept/", threads.Accept.as_view()),
+    path("reopen/", threads.Reopen.as_view()),
+    path("hide/", threads.HideThread.as_view()),
+    path("purge/", threads.Purge.as_view()),
+    path("subscription/", notices.OwnSubscription.as_view()),
+    path("posts/", posts.PostList.as_view()),
+    path("posts/<int:post_id>/", posts.PostDetail.as_view()),
+    path("posts/<int:post_id>/history/", posts.PostHistory.as_view()),
+    path("posts/<int:post_id>/hide/", posts.HidePost.as_view()),
+    path("posts/<int:post_id>/split/", posts.Split.as_view()),
+]
 
 urlpatterns = [
-    path("notices/", views.NoticeList.as_view()),
-    path("notices/read/", views.ReadNotices.as_view()),
-    path("masks/", views.MaskList.as_view()),
-    path("threads/", views.ThreadList.as_view()),
-    path("threads/<int:thread_id>/", views.ThreadDetail.as_view()),
-    path("threads/<int:thread_id>/posts/", views.PostList.as_view()),
-    path("threads/<int:thread_id>/events/", views.EventList.as_view()),
-    path("threads/<int:thread_id>/accept/", views.Accept.as_view()),
-    path("threads/<int:thread_id>/reopen/", views.Reopen.as_view()),
+    path("threads/", threads.ThreadList.as_view()),
+    path("threads/bulk/", threads.BulkEdit.as_view()),
+    path("threads/<int:thread_id>/", include(thread_routes)),
+    path("releases/", threads.Release.as_view()),
+    path("masks/", posts.MaskList.as_view()),
+    path("attachments/", attachments.Upload.as_view()),
+    path("attachments/<int:pk>/", attachments.AttachmentDetail.as_view()),
+    path("attachments/<int:pk>/content/", attachments.AttachmentContent.as_view(), name="attachment-content"),
+    path("notices/", notices.NoticeList.as_view()),
+    path("notices/read/", notices.ReadNotices.as_view()),
+    path("me/", people.Me.as_view()),
+    path("people/", people.PersonList.as_view()),
+    path("people/<int:pk>/", people.PersonDetail.as_view()),
+    path("invitations/", people.Invite.as_view()),
 ]

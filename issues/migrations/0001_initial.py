@@ -23,13 +23,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="SetupLink",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("digest", models.CharField(max_length=64, unique=True)),
-            ],
-        ),
-        migrations.CreateModel(
             name="User",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -45,6 +38,9 @@ class Migration(migrations.Migration):
                         verbose_name="user name",
                     ),
                 ),
+                ("email", models.EmailField(blank=True, max_length=254, verbose_name="e-mail address")),
+                ("wants_mail", models.BooleanField(default=True)),
+                ("language", models.CharField(blank=True, max_length=10)),
                 (
                     "role",
                     models.CharField(
@@ -68,12 +64,39 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Invitation",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[("member", "Member"), ("maintainer", "Maintainer"), ("admin", "Admin")], max_length=20
+                    ),
+                ),
+                ("expires_at", models.DateTimeField()),
+                (
+                    "inviter",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Post",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("number", models.PositiveIntegerField()),
                 ("text", models.TextField(blank=True)),
+                ("mentions", models.JSONField(default=list)),
+                ("hidden", models.BooleanField(default=False)),
+                ("version", models.PositiveIntegerField(default=1)),
                 ("external_id", models.CharField(blank=True, max_length=200)),
+                ("edited_at", models.DateTimeField(null=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "author",
@@ -84,6 +107,68 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["number"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Attachment",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
+                (
+                    "kind",
+                    models.CharField(choices=[("log", "Log"), ("image", "Image"), ("file", "File")], max_length=10),
+                ),
+                ("content_type", models.CharField(max_length=50)),
+                ("size", models.BigIntegerField()),
+                ("file", models.FileField(upload_to="")),
+                ("text", models.FileField(blank=True, upload_to="")),
+                ("is_scanned", models.BooleanField()),
+                ("text_size", models.BigIntegerField(default=0)),
+                ("line_count", models.BigIntegerField(default=0)),
+                ("line_starts", models.JSONField(default=list)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "uploader",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "post",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="attachments",
+                        to="issues.post",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="PostRevision",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("version", models.PositiveIntegerField()),
+                ("text", models.TextField(blank=True)),
+                ("replaced_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "post",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="revisions", to="issues.post"
+                    ),
+                ),
+                (
+                    "replaced_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-id"],
             },
         ),
         migrations.CreateModel(
@@ -108,10 +193,34 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("private", models.BooleanField(default=False)),
+                ("hidden", models.BooleanField(default=False)),
+                (
+                    "priority",
+                    models.CharField(
+                        choices=[("urgent", "Urgent"), ("high", "High"), ("normal", "Normal"), ("low", "Low")],
+                        default="normal",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "turn",
+                    models.CharField(
+                        choices=[
+                            ("unanswered", "Unanswered"),
+                            ("answered", "Answered"),
+                            ("asker-replied", "Asker Replied"),
+                            ("reopened", "Reopened"),
+                        ],
+                        default="unanswered",
+                        max_length=20,
+                    ),
+                ),
+                ("label_names", models.JSONField(default=list)),
                 ("fixed_in", models.CharField(blank=True, max_length=200)),
                 ("source", models.CharField(blank=True, max_length=200)),
                 ("external_id", models.CharField(blank=True, max_length=200)),
                 ("reply_count", models.PositiveIntegerField(default=0)),
+                ("affected_count", models.PositiveIntegerField(default=1)),
                 ("revision", models.PositiveIntegerField(default=0)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
@@ -148,6 +257,31 @@ class Migration(migrations.Migration):
                 ("labels", models.ManyToManyField(related_name="threads", to="issues.label")),
             ],
         ),
+        migrations.CreateModel(
+            name="Subscription",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("is_watching", models.BooleanField(default=True)),
+                ("is_affected", models.BooleanField(default=False)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="subscriptions",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "thread",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="subscriptions",
+                        to="issues.thread",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="post",
             name="thread",
@@ -159,8 +293,35 @@ class Migration(migrations.Migration):
             name="Notice",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("reply", "%(actor)s replied"),
+                            ("mention", "%(actor)s mentioned you"),
+                            ("reference", "%(actor)s referred to this in #%(other)s"),
+                            ("assigned", "%(actor)s assigned this to you"),
+                            ("split", "%(actor)s moved your reply here from #%(other)s"),
+                            ("status", "%(actor)s set the status to %(detail)s"),
+                            ("retest", "%(detail)s is released. Please try it, and say whether it fixes this"),
+                            ("fix", "The same failure was resolved in #%(other)s"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("detail", models.TextField(blank=True)),
                 ("is_read", models.BooleanField(default=False)),
+                ("mail_at", models.DateTimeField(null=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "actor",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
                 (
                     "user",
                     models.ForeignKey(
@@ -171,9 +332,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "fix",
+                    "post",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="issues.thread"
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="issues.post"
+                    ),
+                ),
+                (
+                    "other",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="issues.thread"
                     ),
                 ),
                 (
@@ -198,11 +365,25 @@ class Migration(migrations.Migration):
                             ("reopened", "Reopened"),
                             ("corrected", "Corrected"),
                             ("imported", "Imported"),
+                            ("changed", "Changed"),
+                            ("duplicate", "Duplicate"),
+                            ("released", "Released"),
+                            ("edited", "Edited"),
+                            ("hidden", "Hidden"),
+                            ("restored", "Restored"),
+                            ("split-to", "Split To"),
+                            ("split-from", "Split From"),
+                            ("referenced", "Referenced"),
+                            ("purged", "Purged"),
+                            ("detached", "Detached"),
                         ],
                         max_length=20,
                     ),
                 ),
                 ("reason", models.TextField(blank=True)),
+                ("field", models.CharField(blank=True, max_length=20)),
+                ("old", models.TextField(blank=True)),
+                ("new", models.TextField(blank=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "actor",
@@ -217,6 +398,12 @@ class Migration(migrations.Migration):
                     "post",
                     models.ForeignKey(
                         null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="issues.post"
+                    ),
+                ),
+                (
+                    "other",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="issues.thread"
                     ),
                 ),
                 (
@@ -259,6 +446,9 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("digest", models.CharField(max_length=64, unique=True)),
                 ("prefix", models.CharField(max_length=12)),
+                ("name", models.CharField(blank=True, max_length=150)),
+                ("read_only", models.BooleanField(default=False)),
+                ("expires_at", models.DateTimeField(null=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "user",
@@ -285,11 +475,27 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="subscription",
+            constraint=models.UniqueConstraint(fields=("thread", "user"), name="one_subscription_each"),
+        ),
+        migrations.AddConstraint(
             model_name="post",
             constraint=models.UniqueConstraint(fields=("thread", "number"), name="post_order"),
         ),
+        migrations.AddIndex(
+            model_name="notice",
+            index=models.Index(fields=["user", "is_read"], name="notice_by_user"),
+        ),
+        migrations.AddIndex(
+            model_name="notice",
+            index=models.Index(
+                condition=models.Q(("mail_at__isnull", False)), fields=["mail_at"], name="notice_to_mail"
+            ),
+        ),
         migrations.AddConstraint(
             model_name="notice",
-            constraint=models.UniqueConstraint(fields=("user", "thread", "fix"), name="one_notice_per_fix"),
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("kind", "fix")), fields=("user", "thread", "other"), name="one_notice_per_fix"
+            ),
         ),
     ]

@@ -5,6 +5,8 @@ from django.db.models.functions import Lower
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from issues.accounts.secrets import digest_of
+
 NAME_LENGTH = 150
 NAME_TAKEN = _("That user name is taken.")
 
@@ -19,6 +21,9 @@ class UserManager(BaseUserManager["User"]):
     def get_by_natural_key(self, username: str | None) -> "User":
         return self.get(username__iexact=username)
 
+    def local(self) -> models.QuerySet["User"]:
+        return self.filter(imported_name="")
+
 
 class User(AbstractBaseUser):
     username = models.CharField(
@@ -28,6 +33,9 @@ class User(AbstractBaseUser):
         validators=[UnicodeUsernameValidator()],
         error_messages={"unique": NAME_TAKEN},
     )
+    email = models.EmailField(_("e-mail address"), blank=True)
+    wants_mail = models.BooleanField(default=True)
+    language = models.CharField(max_length=10, blank=True)
     role = models.CharField(max_length=20, choices=Role, default=Role.MEMBER)
     is_active = models.BooleanField(default=True)
     # Set for people known only from an import. Their `username` is made up, so it is never a local person's.
@@ -57,16 +65,33 @@ class Token(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     digest = models.CharField(max_length=64, unique=True)
     prefix = models.CharField(max_length=12)  # Lets a person tell their tokens apart.
+    name = models.CharField(max_length=NAME_LENGTH, blank=True)
+    read_only = models.BooleanField(default=False)
+    expires_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return f"{self.prefix}…"
 
+    @property
+    def is_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()
 
-class SetupLink(models.Model):
-    """The one-time link that creates the first admin."""
+
+class InvitationManager(models.Manager["Invitation"]):
+    def valid(self, secret: str) -> models.QuerySet["Invitation"]:
+        return self.filter(digest=digest_of(secret), expires_at__gt=timezone.now())
+
+
+class Invitation(models.Model):
+    """A one-time link that lets a person sign up. The one that creates the first admin has no inviter."""
 
     digest = models.CharField(max_length=64, unique=True)
+    role = models.CharField(max_length=20, choices=Role)
+    inviter = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    expires_at = models.DateTimeField()
+
+    objects = InvitationManager()
 
     def __str__(self) -> str:
-        return "setup link"
+        return f"invitation of a {self.role}"

@@ -22,6 +22,23 @@ class Status(models.TextChoices):
 
 
 UNSOLVED = (Status.OPEN, Status.NEEDS_INFO, Status.FIX_PENDING)
+PUBLIC = models.Q(private=False, hidden=False)
+
+
+class Priority(models.TextChoices):
+    URGENT = "urgent", _("Urgent")
+    HIGH = "high", _("High")
+    NORMAL = "normal", _("Normal")
+    LOW = "low", _("Low")
+
+
+class Turn(models.TextChoices):
+    """Where the conversation stands. An open thread waits for a helper unless it is ANSWERED."""
+
+    UNANSWERED = "unanswered"
+    ANSWERED = "answered"
+    ASKER_REPLIED = "asker-replied"
+    REOPENED = "reopened"
 
 
 class Label(models.Model):
@@ -36,8 +53,8 @@ class Label(models.Model):
 
 class ThreadQuerySet(models.QuerySet["Thread"]):
     def with_details(self) -> Self:
-        """All that a list row or an API reply shows, in a fixed number of queries."""
-        return self.select_related("author", "assignee", "duplicate_of").prefetch_related("labels")
+        """All that a list row or an API reply shows, in one query."""
+        return self.select_related("author", "assignee", "duplicate_of")
 
 
 class Thread(models.Model):
@@ -47,7 +64,11 @@ class Thread(models.Model):
     author = models.ForeignKey(User, models.PROTECT, related_name="threads")
     status = models.CharField(max_length=20, choices=Status, default=Status.OPEN)
     private = models.BooleanField(default=False)
+    hidden = models.BooleanField(default=False)  # By a maintainer.
+    priority = models.CharField(max_length=10, choices=Priority, default=Priority.NORMAL)
+    turn = models.CharField(max_length=20, choices=Turn, default=Turn.UNANSWERED)
     labels = models.ManyToManyField(Label, related_name="threads")
+    label_names = models.JSONField(default=list)  # The same, sorted, so that showing them takes no query.
     accepted_post = models.ForeignKey("Post", models.SET_NULL, null=True, related_name="+")
     assignee = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     fixed_in = models.CharField(max_length=IDENTIFIER_LENGTH, blank=True)
@@ -55,6 +76,7 @@ class Thread(models.Model):
     source = models.CharField(max_length=IDENTIFIER_LENGTH, blank=True)
     external_id = models.CharField(max_length=IDENTIFIER_LENGTH, blank=True)
     reply_count = models.PositiveIntegerField(default=0)
+    affected_count = models.PositiveIntegerField(default=1)  # The asker, and all who have this too.
     revision = models.PositiveIntegerField(default=0)  # Counts this thread's changes.
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
@@ -86,13 +108,27 @@ class Thread(models.Model):
     def is_unsolved(self) -> bool:
         return self.status in UNSOLVED
 
+    @property
+    def is_public(self) -> bool:
+        return not (self.private or self.hidden)
+
+    def pass_turn(self, replier_id: int) -> None:
+        if replier_id != self.author_id:
+            self.turn = Turn.ANSWERED
+        elif self.turn == Turn.ANSWERED:
+            self.turn = Turn.ASKER_REPLIED
+
 
 class Post(models.Model):
     thread = models.ForeignKey(Thread, models.CASCADE, related_name="posts", db_index=False)
     number = models.PositiveIntegerField()  # The question is 0.
     author = models.ForeignKey(User, models.PROTECT, related_name="posts")
     text = models.TextField(blank=True)
+    mentions = models.JSONField(default=list)  # User names, in lower case.
+    hidden = models.BooleanField(default=False)  # By a maintainer.
+    version = models.PositiveIntegerField(default=1)
     external_id = models.CharField(max_length=IDENTIFIER_LENGTH, blank=True)
+    edited_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -109,29 +145,22 @@ class Post(models.Model):
     def is_question(self) -> bool:
         return self.number == 0
 
+    @property
+    def log_key(self) -> str:
+        return f"p{self.pk}"
 
-class Event(models.Model):
-    """A line in a thread's timeline."""
 
-    class Kind(models.TextChoices):
-        OPENED = "opened"
-        REPLIED = "replied"
-        ACCEPTED = "accepted"
-        REOPENED = "reopened"
-        CORRECTED = "corrected"
-        IMPORTED = "imported"
+class PostRevision(models.Model):
+    """A post's text as it was before an edit."""
 
-    DECISIONS = (Kind.ACCEPTED, Kind.REOPENED)
-
-    thread = models.ForeignKey(Thread, models.CASCADE, related_name="events")
-    kind = models.CharField(max_length=20, choices=Kind)
-    actor = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
-    post = models.ForeignKey(Post, models.CASCADE, null=True, related_name="+")
-    reason = models.TextField(blank=True)
-    created_at = models.DateTimeField(default=timezone.now)
+    post = models.ForeignKey(Post, models.CASCADE, related_name="revisions")
+    version = models.PositiveIntegerField()
+    text = models.TextField(blank=True)
+    replaced_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    replaced_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        ordering = ["id"]
+        ordering = ["-id"]
 
     def __str__(self) -> str:
-        return f"thread {self.thread_id} {self.kind}"
+        return f"version {self.version} of post {self.post_id}"

@@ -1,14 +1,17 @@
 from collections.abc import Mapping
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 
 from django import template
 from django.db.models import Model
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
 from issues.models import Post
+from issues.text.references import name_meant
 from issues.text.render import lay_out
 
 register = template.Library()
@@ -19,7 +22,16 @@ _PREVIEW_CHARACTERS = 700
 @register.inclusion_tag("issues/_post_body.html")
 def post_body(post: Post, key_lines: Mapping[int, set[int]]) -> dict[str, Any]:
     """`key_lines` maps a post's id to the lines that stay unfolded and highlighted."""
-    return {"post": post, "blocks": lay_out(post.text, key_lines.get(post.pk, set()))}
+    return {"post": post, "blocks": lay_out(post.text, key_lines.get(post.pk, set()), partial(_link, post))}
+
+
+def _link(post: Post, reference: str) -> tuple[int, str] | None:
+    """A number is linked unchecked, so that the link tells nothing of a private thread."""
+    if reference.startswith("#"):
+        # An imported post counts in the other tracker's numbers.
+        return None if post.external_id else (len(reference), reverse("thread", args=[reference[1:]]))
+    name = name_meant(reference[1:], post.mentions)
+    return (1 + len(name), reverse("threads", query={"author": name})) if name else None
 
 
 @register.inclusion_tag("issues/_post_body.html")

@@ -2,7 +2,10 @@
 
 import codecs
 import re
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
+from itertools import chain
 
 from charset_normalizer import from_bytes
 
@@ -13,9 +16,12 @@ _BYTE_ORDER_MARKS = [
     ((codecs.BOM_UTF8,), "utf-8-sig"),
 ]
 _BINARY_MARKS = (b"\x1f\x8b", b"PK\x03\x04", b"\x7fELF", b"\x89PNG", b"\xff\xd8\xff", b"%PDF-", b"\x93NUMPY")
-_SAMPLE_BYTES = 65_536
+SAMPLE_BYTES = 65_536
 # NUL is not among them: a log that was being written during a crash is often padded with it.
 _BINARY_BYTES = re.compile(rb"[\x01-\x06\x0e-\x1a\x1c-\x1f]")
+_PIECE_BYTES = 2 * 1024**2
+_LONGEST_PRIVATE_KEY = 16_384
+_UNPRINTABLE = re.compile(r"[\x00-\x06\x0e-\x1a\x1c-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 _SURROGATES = re.compile("[\ud800-\udfff]")
 _EVERYDAY_CHINESE = re.compile("[\u4e00-\u9fff]{2}")
 
@@ -38,10 +44,48 @@ def decode(data: bytes) -> str:
     """Read bytes in any ordinary encoding, or raise NotTextError."""
     if encoding := _wide_or_marked_encoding(data):
         return data.decode(encoding, errors="replace")
-    sample = data[:_SAMPLE_BYTES]
+    sample = data[:SAMPLE_BYTES]
     if data.startswith(_BINARY_MARKS) or len(_BINARY_BYTES.findall(sample)) > max(2, len(sample) // 50):
         raise NotTextError
     return _decode_narrow(data)
+
+
+def is_text(start: bytes) -> bool:
+    """Stricter than `decode`, for a file that would be stored as text: a tensor dump must stay as it is."""
+    try:
+        text = decode(start)
+    except NotTextError:
+        return False
+    is_tar = start[257:262] == b"ustar"
+    written = text.rstrip("\0")
+    return bool(written) and not is_tar and len(_UNPRINTABLE.findall(written)) <= len(written) // 20
+
+
+def pieces_of(read: Callable[[int], bytes]) -> Iterator[str]:
+    """A stream as text, in pieces that split no line and no private key unless those are huge."""
+    held = ""
+    for text in _decoded_pieces(read):
+        held += text
+        key = held.find("-----BEGIN ", -_LONGEST_PRIVATE_KEY)
+        end = held.rfind("\n", 0, key if key >= 0 else None) + 1
+        if not end and len(held) > _PIECE_BYTES:
+            end = held.rfind(" ", 0, -_LONGEST_PRIVATE_KEY) + 1 or len(held)
+        yield held[:end]
+        held = held[end:]
+    yield held
+
+
+def _decoded_pieces(read: Callable[[int], bytes]) -> Iterator[str]:
+    data = read(_PIECE_BYTES)
+    if encoding := _wide_or_marked_encoding(data):
+        yield from codecs.iterdecode(chain([data], iter(partial(read, _PIECE_BYTES), b"")), encoding, "replace")
+        return
+    while more := read(_PIECE_BYTES):
+        # No narrow encoding has a line break or a space inside a character.
+        end = data.rfind(b"\n") + 1 or data.rfind(b" ") + 1 or len(data)
+        yield _decode_narrow(data[:end])
+        data = data[end:] + more
+    yield _decode_narrow(data)
 
 
 def _wide_or_marked_encoding(data: bytes) -> str | None:
@@ -49,7 +93,7 @@ def _wide_or_marked_encoding(data: bytes) -> str | None:
         if data.startswith(marks):
             return encoding
     # Logs are mostly ASCII, so in UTF-16 every other byte is zero.
-    even, odd = data[:_SAMPLE_BYTES:2], data[1:_SAMPLE_BYTES:2]
+    even, odd = data[:SAMPLE_BYTES:2], data[1:SAMPLE_BYTES:2]
     for high, low, encoding in ((odd, even, "utf-16-le"), (even, odd, "utf-16-be")):
         if high.count(0) > len(high) / 2 and low.count(0) < len(low) / 10:
             return encoding

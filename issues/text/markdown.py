@@ -1,6 +1,7 @@
 """Markdown for prose, less every rule that would swallow characters an engineer typed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from html import escape
 from typing import Any
 
 import nh3
@@ -8,6 +9,11 @@ from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
+
+from issues.text.references import REFERENCE
+
+# Given "@name" or "#123", how much of it is a link, and to where; or None.
+Linker = Callable[[str], tuple[int, str] | None]
 
 _LOSSY_RULES = [
     "code",  # Logs and fences are split off before Markdown sees them.
@@ -45,10 +51,31 @@ def _numbered_as_typed(self: RendererHTML, tokens: Sequence[Token], index: int, 
     return self.renderToken(tokens, index, options, env)
 
 
+def _with_references(self: RendererHTML, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+    text, linker = tokens[index].content, env["linker"]
+    pieces, position = [], 0
+    for found in REFERENCE.finditer(text) if linker and tokens[index].meta.get("is_plain") else ():
+        if link := linker(found[0]):
+            end = found.start() + link[0]
+            anchor = f'<a href="{escape(link[1])}">{escape(text[found.start() : end])}</a>'
+            pieces += [escape(text[position : found.start()]), anchor]
+            position = end
+    return "".join(pieces) + escape(text[position:])
+
+
+def _plain_tokens(inline: Token) -> Iterator[Token]:
+    links = 0
+    for token in inline.children or ():
+        links += (token.type == "link_open") - (token.type == "link_close")
+        if token.type == "text" and not links:
+            yield token
+
+
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("gfm-like", {"html": False, "breaks": True}).disable(_LOSSY_RULES)
     parser.inline.ruler.before("emphasis", "literal_marks", _literal_marks)
     parser.add_render_rule("list_item_open", _numbered_as_typed)
+    parser.add_render_rule("text", _with_references)
     if parser.linkify:
         # train.py and libfoo.so are files, though .py and .so are also countries.
         parser.linkify.set({"fuzzy_link": False, "fuzzy_email": False})
@@ -63,5 +90,17 @@ _CLEANER = nh3.Cleaner(
 )
 
 
-def to_html(prose: str) -> str:
-    return _CLEANER.clean(_PARSER.render(prose))
+def to_html(prose: str, linker: Linker | None = None) -> str:
+    tokens = _PARSER.parse(prose)
+    for plain in (plain for token in tokens for plain in _plain_tokens(token)):
+        plain.meta["is_plain"] = True
+    return _CLEANER.clean(_PARSER.renderer.render(tokens, _PARSER.options, {"linker": linker}))
+
+
+def own_words(prose: str) -> Iterator[str]:
+    """The runs of text outside code, links and quotations."""
+    quotes = 0
+    for token in _PARSER.parse(prose):
+        quotes += (token.type == "blockquote_open") - (token.type == "blockquote_close")
+        if not quotes:
+            yield from (plain.content for plain in _plain_tokens(token))

@@ -25,3 +25,9 @@ def headline(text: str) -> str:
 def first_line(text: str) -> str:
     block = next(split(text), None)
     return shorten(block.lines[0] if block else text.strip())
+
+
+def opening_prose(text: str, most: int) -> str:
+    """What a person wrote above a log."""
+    block = next(split(text[:most]), None)
+    return "" if block is None or block.is_log else "\n".join(block.lines)

@@ -14,12 +14,17 @@ from issues.errors import RefusalError
 
 
 class RefusalMiddleware:
-    """Lets a view leave an action's refusal to be shown as an error page."""
+    """Refuses a huge body unread, and lets a view leave an action's refusal to be shown as an error page."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
+        length = request.headers.get("Content-Length", "")
+        # Before the CSRF check, which would write a form's files to disk.
+        if length.isdecimal() and int(length) > settings.MAX_REQUEST_BYTES:
+            refusal = limits.file_too_large()
+            return _reply(request, refusal.status, refusal.code, refusal.detail)
         return self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
@@ -37,6 +42,10 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     return _reply(request, 403, "stale_form", _("This form has expired. Go back, reload the page and send it again."))
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return _reply(request, 403, "permission_denied", _("You may not do this."))
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

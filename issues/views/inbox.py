@@ -1,13 +1,18 @@
 from django.contrib.auth.decorators import login_required
+from django.core import signing
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods, require_POST
 
 from issues import access
-from issues.actions.notices import mark_read
+from issues.actions import accounts, notices
+from issues.models import Thread, User
+from issues.notify.mail import SIGNER_SALT
 
 _PAGE_SIZE = 30
+_SWITCH = {"on": True, "off": False}
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -15,9 +20,43 @@ _PAGE_SIZE = 30
 def inbox(request: HttpRequest) -> HttpResponse:
     user = access.signed_in_user(request)
     if request.method == "POST":
-        mark_read(user)
+        notices.mark_read(user)
         return redirect("inbox")
-    notices = access.visible_notices(user).select_related("thread", "fix").order_by("-pk")
+    found = access.visible_notices(user).select_related("thread", "actor", "post").defer("post__text").order_by("-pk")
     return render(
-        request, "issues/inbox.html", {"page": Paginator(notices, _PAGE_SIZE).get_page(request.GET.get("page"))}
+        request, "issues/inbox.html", {"page": Paginator(found, _PAGE_SIZE).get_page(request.GET.get("page"))}
     )
+
+
+@require_POST
+@login_required(redirect_field_name=None)
+def mark_read(request: HttpRequest, thread_id: int) -> HttpResponse:
+    """An open thread page sends this, and gets the header's new count."""
+    user = access.signed_in_user(request)
+    notices.mark_read(user, access.visible_thread(user, thread_id).pk)
+    return render(request, "issues/_inbox_link.html")
+
+
+@require_POST
+@login_required(redirect_field_name=None)
+def subscribe(request: HttpRequest, thread_id: int) -> HttpResponse:
+    user = access.signed_in_user(request)
+    thread = access.visible_thread(user, thread_id)
+    notices.subscribe(user, thread, **{key: _SWITCH.get(request.POST.get(key, "")) for key in ("watching", "affected")})
+    return redirect(thread)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@csrf_exempt
+def unsubscribe(request: HttpRequest, key: str) -> HttpResponse:
+    """The signed key is the proof, so that a mail program can post here. Opening the link changes nothing."""
+    try:
+        user_id, thread_id = signing.loads(key, salt=SIGNER_SALT)
+    except signing.BadSignature:
+        raise Http404 from None
+    user = get_object_or_404(User, pk=user_id)
+    if "thread" in request.POST:
+        notices.subscribe(user, get_object_or_404(Thread, pk=thread_id), watching=False)
+    elif request.method == "POST":
+        accounts.set_preferences(user, wants_mail=False)
+    return render(request, "issues/unsubscribe.html", {"number": thread_id})

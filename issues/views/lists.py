@@ -6,23 +6,30 @@ from django.views.decorators.http import require_safe
 from issues import access
 from issues.api.fields import describe_errors
 from issues.errors import RefusalError
-from issues.filters import ThreadFilter
-from issues.models import Status
-from issues.models.threads import UNSOLVED
+from issues.filters import ORDERS, SortedThreadFilter
+from issues.models import Priority, Status
+from issues.models.threads import UNSOLVED, ThreadQuerySet
 
 _PAGE_SIZE = 30
 
 
-@require_safe
-def thread_list(request: HttpRequest) -> HttpResponse:
-    threads = access.visible_threads(request.user).with_details().order_by("-updated_at", "-pk")
-    filtered = ThreadFilter(request.GET, threads)
+def filtered_threads(request: HttpRequest) -> ThreadQuerySet:
+    threads = access.visible_threads(request.user).with_details().order_by(*ORDERS["updated"][1])
+    filtered = SortedThreadFilter(request.GET, threads)
     if not filtered.is_valid():
         raise RefusalError(describe_errors({name: list(errors) for name, errors in filtered.errors.items()}))
+    found: ThreadQuerySet = filtered.qs
+    return found
+
+
+@require_safe
+def thread_list(request: HttpRequest) -> HttpResponse:
     context = {
-        "page": Paginator(filtered.qs, _PAGE_SIZE).get_page(request.GET.get("page")),
+        "page": Paginator(filtered_threads(request), _PAGE_SIZE).get_page(request.GET.get("page")),
         "statuses": request.GET.getlist("status"),
         "unsolved": list(UNSOLVED),
         "resolved": [Status.RESOLVED],
+        "priorities": Priority.choices,
+        "orders": [(name, label) for name, (label, _fields) in ORDERS.items()],
     }
     return render(request, "issues/list.html", context)

@@ -4,47 +4,51 @@ from operator import attrgetter
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
+from django.db import transaction
+from django.db.models import F, FilteredRelation, Q
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_POST
 
 from issues import access
-from issues.actions import threads
-from issues.forms import PostForm
-from issues.models import Event, Post, User
+from issues.actions import threads, triage
+from issues.forms import ReplyForm
+from issues.models import Event, Post, Thread, User
 from issues.throttling import count_request
+from issues.views.composer import composer, quotation
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def thread_page(request: HttpRequest, thread_id: int) -> HttpResponse:
-    thread = access.visible_thread(request.user, thread_id)
-    form = PostForm(request.POST if request.method == "POST" else None)
+    own = FilteredRelation("subscriptions", condition=Q(subscriptions__user=request.user.pk or 0))
+    standing = {"own": own, "is_watched": F("own__is_watching"), "is_shared": F("own__is_affected")}
+    thread = access.visible_thread(request.user, thread_id, Thread.objects.with_details().annotate(**standing))
+    form = composer(request, ReplyForm, initial={"text": quotation(request)})
     draft = f"reply-{thread.pk}"
     if form.is_ready() and isinstance(request.user, User):
-        with form.showing_refusals():
+        with form.showing_refusals(), transaction.atomic():
             count_request(request)
+            status = form.cleaned_data.pop("status")
             post = threads.reply(request.user, thread, **form.cleaned_data)
+            if status:
+                triage.update_thread(request.user, thread, status=status)
             messages.success(request, _("Your reply is posted."), extra_tags=draft)
             return redirect(post)
-    posts = list(thread.posts.select_related("author"))
-    decisions = list(thread.events.filter(kind__in=[*Event.DECISIONS, Event.Kind.CORRECTED]).select_related("actor"))
+    posts = list(thread.posts.select_related("author").prefetch_related("attachments"))
+    events = list(access.visible_events(request.user, thread).exclude(kind__in=Event.UNSHOWN))
+    acceptances = (event for event in reversed(events) if event.kind == Event.Kind.ACCEPTED)
     context = {
         "thread": thread,
-        "timeline": _timeline(posts, decisions),
+        "timeline": _timeline(posts, events),
         "answer": next((post for post in posts if post.pk == thread.accepted_post_id), None),
+        "acceptance": next((event for event in acceptances if event.post_id == thread.accepted_post_id), None),
         "master": access.visible_master(request.user, thread),
         "can_decide": access.can_decide(request.user, thread),
         "form": form,
         "draft": draft,
     }
-    return render(request, "issues/thread.html", context, status=form.status)
-
-
-@require_safe
-def raw_post(request: HttpRequest, thread_id: int, post_id: int) -> HttpResponse:
-    post = get_object_or_404(access.visible_thread(request.user, thread_id).posts, pk=post_id)
-    return HttpResponse(post.text, content_type="text/plain; charset=utf-8")
+    return render(request, "issues/thread.html", context, status=form.http_status)
 
 
 @require_POST
@@ -61,6 +65,15 @@ def accept(request: HttpRequest, thread_id: int, post_id: int) -> HttpResponse:
 def reopen(request: HttpRequest, thread_id: int) -> HttpResponse:
     user = access.signed_in_user(request)
     return redirect(threads.reopen(user, access.visible_thread(user, thread_id), request.POST.get("reason", "")))
+
+
+@require_POST
+@login_required(redirect_field_name=None)
+def take(request: HttpRequest, thread_id: int) -> HttpResponse:
+    user = access.signed_in_user(request)
+    thread = access.visible_thread(user, thread_id)
+    access.require_maintainer(user)
+    return redirect(triage.update_thread(user, thread, assignee=user.username))
 
 
 def _timeline(posts: list[Post], events: list[Event]) -> list[Post | Event]:

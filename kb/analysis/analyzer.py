@@ -1,5 +1,6 @@
 import hashlib
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -12,6 +13,7 @@ from kb.analysis.environment import environment_of
 from kb.analysis.excerpt import Stretch, excerpt
 from kb.analysis.features import WEIGHTS_FILE, candidates_in, priors_of
 from kb.analysis.grammar import Grammar
+from kb.analysis.levels import Level, level_reader
 from kb.analysis.log import Log, parse
 from kb.analysis.overview import looks_cut_off, proposed_title
 from kb.analysis.pack import GENERAL, load_packs
@@ -68,6 +70,9 @@ class Analyzer:
         if not on_line:
             return None
         return replace(describe(log, max(on_line, key=priors_of(log).item), 1.0, around[line - first]), is_marked=True)
+
+    def level_reader(self, toolchain: str | None) -> Callable[[bytes], Level]:
+        return level_reader(self._grammar((toolchain,) if toolchain else ()))
 
     def read(self, text: str) -> Log:
         lines, toolchains, _whole = self._prepare(text)

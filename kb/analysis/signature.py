@@ -4,6 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Set
+from itertools import pairwise
 
 _MASKS = re.compile(r"<(?:hidden|redacted)-[a-z-]+>")
 _VOLATILE = re.compile(
@@ -25,11 +26,21 @@ _WORDS = re.compile(
     """,
     re.VERBOSE,
 )
+_UNSTABLE_RUN = re.compile(r"[\0\d]+(?:[-:.,/ ][\0\d]+)*")
 _FEWEST_TO_CONTAIN = 5
 
 
 def stable_words(message: str) -> list[str]:
     return _WORDS.findall(_VOLATILE.sub(" ", _MASKS.sub("0", unicodedata.normalize("NFKC", message).lower())))
+
+
+def with_volatile_apart(line: str) -> list[str]:
+    """The line in pieces, of which every second is what a signature leaves out: folders, ids, times and numbers."""
+    lowered = line.lower() if len(line.lower()) == len(line) else line
+    blanked = _VOLATILE.sub(lambda found: "\0" * len(found[0]), lowered)
+    blanked = _WORDS.sub(lambda found: "x" * len(found[0]), blanked)
+    cuts = [0, *(end for found in _UNSTABLE_RUN.finditer(blanked) for end in found.span()), len(line)]
+    return [line[start:end] for start, end in pairwise(cuts)]
 
 
 def signature_of(message: str) -> str:

@@ -1,18 +1,19 @@
 from typing import Any
 
+from django.db.models import prefetch_related_objects
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from issues.api.fields import OptionalName, TextField
-from issues.api.serializers import DraftSerializer, PostSerializer, ThreadSerializer
+from issues.api.fields import IdField, OptionalName, TextField
+from issues.api.inputs import DraftSerializer
+from issues.api.serializers import PostSerializer, ThreadSerializer
 from kb.analysis import Category
 from kb.known_issues.serializers import KnownIssueSerializer
-from kb.linking import State
+from kb.links import State
 from kb.matching.query import LONGEST_QUERY
 from kb.matching.search import LAST_PAGE
 from kb.models import Opinion, Verdict
 
-_LARGEST_ID = 2**63 - 1
 _CATEGORIES = [category.value for category in Category]
 
 
@@ -48,6 +49,7 @@ class AnalysisSerializer(serializers.Serializer[Any]):
 
 class FailureSerializer(CauseSerializer):
     post = serializers.IntegerField(source="post_id")
+    attachment = serializers.IntegerField(source="attachment_id", allow_null=True)
     marked = serializers.BooleanField(source="is_marked")
 
 
@@ -64,6 +66,7 @@ class ThreadAnalysisSerializer(serializers.Serializer[Any]):
 
 class PlaceSerializer(serializers.Serializer[Any]):
     post = serializers.IntegerField()
+    attachment = IdField(required=False, allow_null=True)
     line = serializers.IntegerField()
 
 
@@ -95,6 +98,12 @@ class OpinionSerializer(serializers.Serializer[Any]):
     kind = serializers.ChoiceField(Opinion.Kind.choices, default=Opinion.Kind.LINKED, allow_null=True)
 
 
+class _MatchList(serializers.ListSerializer[Any]):
+    def to_representation(self, matches: Any) -> list[Any]:
+        prefetch_related_objects([match.answer for match in matches if match.answer], "attachments")
+        return super().to_representation(matches)
+
+
 class MatchSerializer(serializers.Serializer[Any]):
     thread = ThreadSerializer()
     score = serializers.FloatField()
@@ -102,6 +111,9 @@ class MatchSerializer(serializers.Serializer[Any]):
     reasons = ReasonSerializer(many=True)
     answer = PostSerializer(allow_null=True)
     feedback = TallySerializer()
+
+    class Meta:
+        list_serializer_class = _MatchList
 
 
 class LinksSerializer(serializers.Serializer[Any]):
@@ -141,9 +153,7 @@ class MatchQuerySerializer(ReportSerializer):
     limit = serializers.IntegerField(default=5, min_value=1, max_value=100)
     status = serializers.ChoiceField(["resolved", "any"], default="resolved")
     before = serializers.DateTimeField(default=None, allow_null=True)
-    exclude = serializers.ListField(
-        child=serializers.IntegerField(min_value=0, max_value=_LARGEST_ID), default=list, max_length=10_000
-    )
+    exclude = serializers.ListField(child=IdField(), default=list, max_length=10_000)
 
 
 class SearchQuerySerializer(serializers.Serializer[Any]):
@@ -155,3 +165,17 @@ class SearchQuerySerializer(serializers.Serializer[Any]):
     category = serializers.CharField(required=False)
     chip = serializers.CharField(required=False)
     author = serializers.CharField(required=False)
+
+
+class CommonFailureSerializer(serializers.Serializer[Any]):
+    text = serializers.CharField()
+    thread = serializers.IntegerField()
+    threads = serializers.IntegerField()
+    affected = serializers.IntegerField()
+    weekly = serializers.ListField(child=serializers.IntegerField())
+
+
+class InsightsSerializer(serializers.Serializer[Any]):
+    weeks = serializers.ListField(child=serializers.DateField())
+    unsolved = CommonFailureSerializer(many=True)
+    feedback = serializers.DictField(child=serializers.ListField(child=serializers.IntegerField()))

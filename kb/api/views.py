@@ -1,20 +1,19 @@
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
-from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
 from issues import access, limits
 from issues.actions.threads import retry_work
-from issues.api.base import Endpoint
-from issues.api.parsers import RawTextParser, ShallowJSONParser
+from issues.api.base import Endpoint, TextEndpoint
 from issues.models import Thread
 from kb.api import serializers
 from kb.corrections import correct
+from kb.insights import insights
 from kb.known_issues.rules import known_issues_for
-from kb.linking import links_for, state_of
+from kb.links import links_for, state_of
 from kb.matching.matcher import match_text
 from kb.matching.query import Query
 from kb.matching.search import search
@@ -23,12 +22,7 @@ from kb.opinions import give_opinion
 from kb.site.analyzer import analyzer
 
 
-class ReportEndpoint(Endpoint):
-    """Takes a report as JSON or as a raw log, from anyone, and stores nothing."""
-
-    permission_classes = [AllowAny]
-    parser_classes = [ShallowJSONParser, RawTextParser]
-
+class ReportEndpoint(TextEndpoint):
     def text_limit(self) -> int:
         return access.analysis_limit(self.request.user)
 
@@ -129,3 +123,11 @@ class Search(Endpoint):
         hits, has_more = search(Query.parse(fields.pop("q"), fields), access.visible_threads(request.user), page)
         following = replace_query_param(request.build_absolute_uri(), "page", page + 1) if has_more else None
         return self.respond({"results": hits, "next": following})
+
+
+class Insights(Endpoint):
+    serializer_class = serializers.InsightsSerializer
+
+    def get(self, request: Request) -> Response:
+        """Count the commonest unsolved failures, and the feedback on links, over the last twelve weeks."""
+        return self.respond(insights(access.visible_threads(request.user)))

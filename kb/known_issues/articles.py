@@ -51,7 +51,7 @@ def create_article(actor: User, fields: Mapping[str, Any], thread: Thread | None
     """One made from a private thread starts as a draft, whatever was asked: publishing it is a step of its own."""
     access.require_maintainer(actor)
     content = {**(suggested_from(thread) if thread else {}), **fields}
-    if thread and thread.private:
+    if thread and not thread.is_public:
         content["published"] = False
     return _save(KnownIssue(thread=thread), content, actor)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import islice
 
 from django.utils.translation import gettext as _
 
@@ -38,16 +39,17 @@ def check_rule(kind: str, rule: str) -> None:
 
 def known_issues_for(texts: Iterable[str], causes: Sequence[Finding]) -> list[KnownIssue]:
     published = KnownIssue.objects.filter(published=True).order_by("-updated_at")
-    if not (rules := list(published.values_list("pk", "rule_kind", "rule"))):
+    if not (articles := list(published)):
         return []
     data = _searchable("\n".join(texts))
     signatures = {cause.signature for cause in causes}
-    hits = [
-        pk
-        for pk, kind, rule in rules
-        if (_compiled(rule).search(data) if kind == KnownIssue.RuleKind.PATTERN else _signature(rule) in signatures)
-    ]
-    return list(published.filter(pk__in=hits[:_MOST_HITS]))
+
+    def hits(article: KnownIssue) -> bool:
+        if article.rule_kind == KnownIssue.RuleKind.PATTERN:
+            return bool(_compiled(article.rule).search(data))
+        return _signature(article.rule) in signatures
+
+    return list(islice(filter(hits, articles), _MOST_HITS))
 
 
 def preview(kind: str, rule: str, among: ThreadQuerySet) -> tuple[list[Thread], int]:

@@ -50,7 +50,10 @@ def new_article(request: HttpRequest) -> HttpResponse:
     thread = access.visible_thread(user, int(number)) if number else None
     initial = {"published": True, **(articles.suggested_from(thread) if thread else {})}
     return _edit(
-        request, initial, lambda fields: articles.create_article(user, fields, thread), bool(thread and thread.private)
+        request,
+        initial,
+        lambda fields: articles.create_article(user, fields, thread),
+        bool(thread and not thread.is_public),
     )
 
 
@@ -76,4 +79,4 @@ def _edit(
             kind = form.cleaned_data["rule_kind"]
             rule = articles.checked_rule(kind, form.cleaned_data["rule"])
             context["hits"], context["count"] = rules.preview(kind, rule, access.visible_threads(request.user))
-    return render(request, "kb/known_issues/edit.html", context, status=form.status)
+    return render(request, "kb/known_issues/edit.html", context, status=form.http_status)

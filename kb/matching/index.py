@@ -26,7 +26,7 @@ def store(thread: Thread, profile: Profile, searchable: set[int]) -> None:
     old = IndexEntry.objects.filter(thread=thread).first() or IndexEntry(thread=thread)
     new = IndexEntry(
         thread=thread,
-        is_counted=not thread.private,
+        is_counted=thread.is_public,
         vector=_pack(profile.vector),
         search_only=_pack(dict.fromkeys(searchable - profile.vector.keys(), 0)),
         pairs=_pack_keys(profile.pairs),

@@ -1,7 +1,7 @@
 """Find the site's threads most like a report."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, time
 
@@ -18,7 +18,7 @@ from kb.matching.ranking import candidates_for, shipped_weights
 from kb.matching.reasons import Reason
 from kb.matching.verdicts import judge
 from kb.models import Opinion, Verdict
-from kb.opinions import Tally, remembered, tallies
+from kb.opinions import Tally, remembered, tally_of, with_tallies
 from kb.site.analyzer import analyzer
 
 _LONGEST_DUPLICATE_CHAIN = 4
@@ -65,7 +65,8 @@ def match_text(
     report = Report(title, text, analysis.failures, asked_at or tonight)
     found = find(report, among, resolved_only=resolved_only)
     kept = [result for result in found if with_weak or result.verdict != Verdict.WEAK][:limit]
-    return analysis, presented(kept, among, analysis.environment)
+    threads = with_answers(among).in_bulk([result.target_id for result in kept])
+    return analysis, [as_match(r, threads[r.target_id], analysis.environment) for r in kept if r.target_id in threads]
 
 
 def find(
@@ -94,19 +95,16 @@ def find(
     return list(best.values())
 
 
-def presented(results: Sequence[Result], among: ThreadQuerySet, environment: Mapping[str, str]) -> list[Match]:
-    """With what is true now of each thread: its answer, its versions, and how that answer has fared."""
-    detailed = among.with_details().select_related("accepted_post__author", "diagnosis")
-    threads = detailed.in_bulk([result.target_id for result in results])
-    feedback = tallies(thread.accepted_post_id for thread in threads.values())
-    matches = []
-    for result in results:
-        if thread := threads.get(result.target_id):
-            theirs = thread.diagnosis.environment if hasattr(thread, "diagnosis") else {}
-            why = [*result.reasons, *reasons.differences(environment, theirs, thread.fixed_in)]
-            match = Match(thread, result.score, result.verdict, why)
-            matches.append(replace(match, feedback=feedback[match.answer.pk]) if match.answer else match)
-    return matches
+def with_answers(threads: ThreadQuerySet) -> ThreadQuerySet:
+    return with_tallies(threads.with_details().select_related("accepted_post__author", "diagnosis"))
+
+
+def as_match(result: Result, thread: Thread, environment: Mapping[str, str]) -> Match:
+    """With what is true now of a thread from `with_answers`: its answer, its versions, how that answer has fared."""
+    theirs = thread.diagnosis.environment if hasattr(thread, "diagnosis") else {}
+    why = [*result.reasons, *reasons.differences(environment, theirs, thread.fixed_in)]
+    match = Match(thread, result.score, result.verdict, why)
+    return replace(match, feedback=tally_of(thread)) if match.answer else match
 
 
 def _offers_its_fix(why: Iterable[Reason]) -> bool:

@@ -9,7 +9,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from issues.errors import RefusalError
-from issues.filters import written_by
+from issues.filters import named
 from issues.models import Status, Thread
 from kb.analysis import Category
 from kb.matching import terms
@@ -63,7 +63,7 @@ def _condition(filters: list[tuple[str, str]]) -> Q:
 
 def _filter(name: str, value: str) -> Q:
     if name == "author":
-        return written_by(value)
+        return named("author", value)
     if name == "label":
         return Q(pk__in=Thread.labels.through.objects.filter(label__name=value.lower()).values("thread"))
     lookup = {

@@ -10,9 +10,11 @@ from issues.models.threads import ThreadQuerySet
 from kb.matching import index, terms
 from kb.matching.matcher import match_text
 from kb.matching.query import Query, folded
+from kb.models import Digest
 
 PAGE_SIZE = 20
 LAST_PAGE = 10_000
+_FIRST_READ_FOR_PHRASES = 100
 _MOST_READ_FOR_PHRASES = 2_000
 _SNIPPET_LENGTH = 220
 _SNIPPET_LEAD = 50
@@ -60,15 +62,25 @@ def search(query: Query, among: ThreadQuerySet, page: int = 1) -> tuple[list[Hit
 
 def _holding_phrases(ids: Iterable[int], phrases: list[str]) -> Iterator[int]:
     """The index knows no word order, so the threads that hold the words are read."""
-    remaining = iter(list(ids))
-    while batch := list(islice(remaining, 2 * PAGE_SIZE)):
+    ranked = list(ids)
+    for batch in (ranked[:_FIRST_READ_FOR_PHRASES], ranked[_FIRST_READ_FOR_PHRASES:]):
         missing = {pk: set(phrases) for pk in batch}
-        posts = Post.objects.filter(thread__in=batch).values_list("thread", "thread__title", "text")
-        for pk, title, text in posts.iterator(50):
+        for pk, title, text in _texts(batch):
             if missing[pk]:
                 plain = f"{folded(title)}\n{folded(text)}"
                 missing[pk] = {phrase for phrase in missing[pk] if phrase not in plain}
         yield from (pk for pk in batch if not missing[pk])
+
+
+def _texts(ids: list[int]) -> Iterator[tuple[int, str, str]]:
+    """Each post and each attachment's gist, with its thread's id and title."""
+    posts = Post.objects.filter(thread__in=ids, hidden=False).order_by()
+    gists = Digest.objects.filter(attachment__post__in=posts)
+    return (
+        posts.values_list("thread", "thread__title", "text")
+        .union(gists.values_list("attachment__post__thread", "attachment__post__thread__title", "gist"), all=True)
+        .iterator(50)
+    )
 
 
 def _highlighter(query: Query, words: list[str], parts: set[str]) -> re.Pattern[str]:
@@ -83,7 +95,7 @@ def _highlighter(query: Query, words: list[str], parts: set[str]) -> re.Pattern[
 def _hits(ids: list[int], among: ThreadQuerySet, wanted: re.Pattern[str]) -> list[Hit]:
     threads = among.with_details().in_bulk(ids)
     excerpts: dict[int, list[str]] = {pk: [] for pk in threads}
-    for thread_id, text in Post.objects.filter(thread__in=threads).values_list("thread", "text").iterator(50):
+    for thread_id, _title, text in _texts(list(threads)):
         excerpts[thread_id].append(_best(_excerpts(text, wanted), wanted))
     return [Hit(threads[pk], wanted.split(_best(excerpts[pk], wanted))) for pk in ids if pk in threads]
 

@@ -37,6 +37,24 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Digest",
+            fields=[
+                (
+                    "attachment",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="digest",
+                        serialize=False,
+                        to="issues.attachment",
+                    ),
+                ),
+                ("analyzer_version", models.CharField(max_length=20)),
+                ("analysis", models.JSONField()),
+                ("gist", models.TextField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="IndexEntry",
             fields=[
                 (
@@ -81,6 +99,15 @@ class Migration(migrations.Migration):
                 ("category", models.CharField(blank=True, max_length=20)),
                 ("environment", models.JSONField(default=dict)),
                 (
+                    "attachment",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="issues.attachment",
+                    ),
+                ),
+                (
                     "post",
                     models.ForeignKey(
                         null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="issues.post"
@@ -107,6 +134,12 @@ class Migration(migrations.Migration):
                 ("signature", models.CharField(db_index=True, max_length=16)),
                 ("is_vague", models.BooleanField()),
                 ("is_marked", models.BooleanField()),
+                (
+                    "attachment",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="issues.attachment"
+                    ),
+                ),
                 (
                     "post",
                     models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="issues.post"),
@@ -220,7 +253,7 @@ class Migration(migrations.Migration):
                 (
                     "target",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="issues.thread"
+                        on_delete=django.db.models.deletion.CASCADE, related_name="links_here", to="issues.thread"
                     ),
                 ),
                 (

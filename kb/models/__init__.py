@@ -1,5 +1,5 @@
 from kb.models.corrections import Correction
-from kb.models.findings import Diagnosis, Failure, Link, Verdict
+from kb.models.findings import Diagnosis, Digest, Failure, Link, Verdict
 from kb.models.index import IndexEntry, Posting, Term
 from kb.models.known_issues import KnownIssue, KnownIssueRevision
 from kb.models.opinions import Opinion
@@ -7,6 +7,7 @@ from kb.models.opinions import Opinion
 __all__ = [
     "Correction",
     "Diagnosis",
+    "Digest",
     "Failure",
     "IndexEntry",
     "KnownIssue",

@@ -1,6 +1,6 @@
 from django.db import models
 
-from issues.models import Post, Thread
+from issues.models import Attachment, Post, Thread
 
 
 class Correction(models.Model):
@@ -8,6 +8,7 @@ class Correction(models.Model):
 
     thread = models.OneToOneField(Thread, models.CASCADE, primary_key=True, related_name="+")
     post = models.ForeignKey(Post, models.SET_NULL, null=True, related_name="+")
+    attachment = models.ForeignKey(Attachment, models.SET_NULL, null=True, related_name="+")
     line = models.PositiveIntegerField(null=True)
     line_text = models.TextField(blank=True)  # Finds the marked line again if the post changes.
     category = models.CharField(max_length=20, blank=True)

@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from issues.models import Post, Thread
+from issues.models import Attachment, Post, Thread
 
 
 class Diagnosis(models.Model):
@@ -26,6 +26,7 @@ class Failure(models.Model):
 
     thread = models.ForeignKey(Thread, models.CASCADE, related_name="failures")
     post = models.ForeignKey(Post, models.CASCADE, related_name="+")
+    attachment = models.ForeignKey(Attachment, models.CASCADE, null=True, related_name="+")
     rank = models.PositiveSmallIntegerField()
     is_asked_about = models.BooleanField()  # An accepted answer fixes these, and not others seen in replies.
     line = models.PositiveIntegerField()
@@ -48,6 +49,22 @@ class Failure(models.Model):
     def __str__(self) -> str:
         return self.text
 
+    @property
+    def log_key(self) -> str:
+        return (Attachment(pk=self.attachment_id) if self.attachment_id else Post(pk=self.post_id)).log_key
+
+
+class Digest(models.Model):
+    """What was read from a text attachment, so that a reply does not have it read again."""
+
+    attachment = models.OneToOneField(Attachment, models.CASCADE, primary_key=True, related_name="digest")
+    analyzer_version = models.CharField(max_length=20)
+    analysis = models.JSONField()
+    gist = models.TextField()  # The lines that search covers.
+
+    def __str__(self) -> str:
+        return f"digest of attachment {self.attachment_id}"
+
 
 class Verdict(models.TextChoices):
     SAME = "same", _("Same cause")
@@ -59,7 +76,7 @@ class Link(models.Model):
     """A stored match. The target's status, answer and visibility are read afresh each time it is shown."""
 
     thread = models.ForeignKey(Thread, models.CASCADE, related_name="links", db_index=False)
-    target = models.ForeignKey(Thread, models.CASCADE, related_name="+")
+    target = models.ForeignKey(Thread, models.CASCADE, related_name="links_here")
     score = models.FloatField()
     verdict = models.CharField(max_length=10, choices=Verdict)
     reasons = models.JSONField()  # Reason tuples, worded in each reader's language.

@@ -4,7 +4,8 @@ import logging
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from queue import Empty
 
 from celery.platforms import EX_OK
 from celery.worker import state
@@ -12,11 +13,12 @@ from django.conf import settings
 from django.db import close_old_connections
 
 from kb import tasks
-from kb.site.celery import app
+from kb.site.celery import SLOW_QUEUE, app
 
 logger = logging.getLogger(__name__)
 
 _SHUTDOWN_SECONDS = 5
+_SLOW_POLL_SECONDS = 1
 
 
 @contextmanager
@@ -27,6 +29,7 @@ def background_work() -> Iterator[None]:
     worker = app.WorkController(
         pool_cls="solo",
         concurrency=1,
+        queues=["celery"],
         prefetch_multiplier=0,  # With a limit, the in-memory transport pauses two seconds each time it is reached.
         without_gossip=True,
         without_heartbeat=True,
@@ -35,6 +38,7 @@ def background_work() -> Iterator[None]:
     working = threading.Thread(target=worker.start, name="worker", daemon=True)
     working.start()
     threading.Thread(target=_sweep_until, args=[stopping], name="sweeper", daemon=True).start()
+    threading.Thread(target=_work_slowly_until, args=[stopping], name="slow worker", daemon=True).start()
     try:
         yield
     finally:
@@ -56,3 +60,17 @@ def _sweep_until(stopping: threading.Event) -> None:
             logger.exception("The sweep failed and will be tried again")
         close_old_connections()
         stopping.wait(settings.SWEEP_SECONDS)
+
+
+def _work_slowly_until(stopping: threading.Event) -> None:
+    """Celery keeps a worker's state per process, so the second queue is read by hand. It also does beat's chores."""
+    while not stopping.wait(_SLOW_POLL_SECONDS):
+        try:
+            tasks.chores()
+            with app.connection_for_read() as broker, broker.SimpleQueue(SLOW_QUEUE) as queue, suppress(Empty):
+                while message := queue.get_nowait():
+                    message.ack()
+                    app.tasks[message.headers["task"]](*message.payload[0])
+        except Exception:
+            logger.exception("Slow work failed and will be tried again")
+        close_old_connections()

@@ -80,3 +80,24 @@ def database(data_dir: Path) -> dict[str, Any]:
         # A deferred transaction that turns into a writer fails at once instead of waiting its turn.
         "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"},
     }
+
+
+def mail(site_url: str) -> dict[str, Any]:
+    """Django's EMAIL_ settings, or nothing if the site sends no e-mail."""
+    if not (address := url("DEJALOG_EMAIL_URL", "smtp", "smtp+tls", "smtp+ssl")):
+        return {}
+    if not site_url:
+        raise ImproperlyConfigured("DEJALOG_EMAIL_URL needs DEJALOG_URL, for the links in each message.")
+    config = environ.Env.email_url_config(address)
+    return {name: value for name, value in config.items() if value} | {"EMAIL_TIMEOUT": 15}
+
+
+def identity_providers() -> dict[str, Any]:
+    if not (server := url("DEJALOG_OIDC_URL", "https", "http")):
+        return {}
+    app = {"provider_id": "sso", "name": text("DEJALOG_OIDC_NAME", "SSO"), "settings": {"server_url": server}}
+    for key, name in (("client_id", "DEJALOG_OIDC_CLIENT_ID"), ("secret", "DEJALOG_OIDC_SECRET")):
+        if not text(name):
+            raise ImproperlyConfigured(f"DEJALOG_OIDC_URL needs {name}.")
+        app[key] = text(name)
+    return {"openid_connect": {"APPS": [app], "OAUTH_PKCE_ENABLED": True}}

@@ -21,15 +21,19 @@ DATA_DIR = env.data_folder()
 PACKS_DIR = env.folder("DEJALOG_PACKS_DIR") or DATA_DIR / "packs"
 SITE_URL = env.url("DEJALOG_URL", "http", "https").rstrip("/")
 PROXIES = env.number("DEJALOG_PROXIES", 0)
-OPEN_SIGNUP = env.switch("DEJALOG_SIGNUP", "on")
+PRIVATE_SITE = env.switch("DEJALOG_PRIVATE", "off")
+OPEN_SIGNUP = env.switch("DEJALOG_SIGNUP", "off" if PRIVATE_SITE else "on")
+OIDC_SIGNUP = env.switch("DEJALOG_OIDC_SIGNUP", "off")
 
 MAX_TITLE_CHARACTERS = env.number("DEJALOG_MAX_TITLE_CHARACTERS", 300)
 MAX_POST_BYTES = env.number("DEJALOG_MAX_POST_BYTES", 2 * _MB)
 MAX_ANALYSIS_BYTES = env.number("DEJALOG_MAX_ANALYSIS_BYTES", 20 * _MB)
 MAX_ANONYMOUS_ANALYSIS_BYTES = env.number("DEJALOG_MAX_ANONYMOUS_ANALYSIS_BYTES", 1 * _MB)
-RATE_LIMITS = (
-    {"anonymous": "60/min", "user": "1200/min", "sign-in": "10/min"} if env.switch("DEJALOG_RATE_LIMITS", "on") else {}
+MAX_ATTACHMENT_BYTES = env.number("DEJALOG_MAX_ATTACHMENT_BYTES", 200 * _MB)
+MAX_REQUEST_BYTES = max(
+    MAX_ATTACHMENT_BYTES + 2 * MAX_POST_BYTES, largest_body(max(MAX_POST_BYTES, MAX_ANALYSIS_BYTES))
 )
+RATE_LIMITS = {"anonymous": "60/min", "user": "1200/min"} if env.switch("DEJALOG_RATE_LIMITS", "on") else {}
 
 # Django
 
@@ -55,6 +59,10 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django.forms",
+    "allauth",
+    "allauth.account",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "django_htmx",
     "drf_spectacular",
     "rest_framework",
@@ -62,6 +70,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -70,6 +79,8 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "issues.views.errors.RefusalMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "issues.accounts.middleware.private_site",
 ]
 TEMPLATES = [
     {
@@ -81,6 +92,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "issues.context.site",
             ]
         },
     }
@@ -91,16 +103,32 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True  # Spares a collectstatic step.
 
+MEDIA_ROOT = DATA_DIR / "attachments"
+
+CONTENT_SECURITY_POLICY = {
+    # No form-action: browsers apply it to the redirects of an OpenID Connect sign-in, which may cross several hosts.
+    "DIRECTIVES": {
+        **dict.fromkeys(("default-src", "base-uri", "frame-ancestors"), ("'none'",)),
+        **dict.fromkeys(("script-src", "style-src", "img-src", "connect-src"), ("'self'",)),
+    }
+}
+
+_MAIL = env.mail(SITE_URL)
+SENDS_MAIL = bool(_MAIL)
+globals().update(_MAIL)
+DEFAULT_FROM_EMAIL = env.text("DEJALOG_EMAIL_FROM", f"dejalog@{urlsplit(SITE_URL).hostname or 'localhost'}")
+
 AUTH_USER_MODEL = "issues.User"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{check}Validator"}
     for check in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword")
 ]
-LOGIN_URL = "sign-in"
+LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "home"
 
 LANGUAGE_CODE = "en"
-LANGUAGES = [("en", "English")]
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+LOCALE_PATHS = [_PACKAGE / "locale"]
 TIME_ZONE = "UTC"
 
 LOGGING = {
@@ -112,6 +140,20 @@ LOGGING = {
     "loggers": {"django": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
 }
 
+# Accounts
+
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+ACCOUNT_ADAPTER = "issues.accounts.adapters.AccountAdapter"
+ACCOUNT_SIGNUP_FIELDS = ["username*", *["email"] * SENDS_MAIL, "password1*", "password2*"]
+ACCOUNT_EMAIL_VERIFICATION = "optional" if SENDS_MAIL else "none"
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_RATE_LIMITS: dict[str, str] | bool = {} if RATE_LIMITS else False  # Empty keeps django-allauth's own.
+ALLAUTH_TRUSTED_PROXY_COUNT = PROXIES
+SOCIALACCOUNT_ADAPTER = "issues.accounts.adapters.ProviderAdapter"
+SOCIALACCOUNT_PROVIDERS = env.identity_providers()
+SOCIALACCOUNT_QUERY_EMAIL = True
+
 # The API
 
 REST_FRAMEWORK = {
@@ -120,7 +162,7 @@ REST_FRAMEWORK = {
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_PAGINATION_CLASS": "issues.api.pagination.NewestFirst",
     "DEFAULT_PARSER_CLASSES": ["issues.api.parsers.ShallowJSONParser"],
-    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticatedOrReadOnly"],
+    "DEFAULT_PERMISSION_CLASSES": ["issues.api.permissions.TokenRules"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "issues.api.schema.Schema",
     "EXCEPTION_HANDLER": "issues.api.errors.handle_exception",
@@ -129,10 +171,14 @@ REST_FRAMEWORK = {
 SPECTACULAR_SETTINGS = {
     "TITLE": "Dejalog",
     "VERSION": "1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SERVE_PERMISSIONS": ["issues.api.permissions.TokenRules"],
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "ENUM_NAME_OVERRIDES": {
         "Status": "issues.models.Status",
         "EventKind": "issues.models.Event.Kind",
+        "NoticeKind": "issues.models.Notice.Kind",
+        "AttachmentKind": "issues.models.Attachment.Kind",
         "OpinionKind": "kb.models.Opinion.Kind",
     },
 }
@@ -150,7 +196,10 @@ CELERY_TASK_PUBLISH_RETRY = False
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+# E-mail and large files have a queue of their own, so that they never hold up a new post.
+CELERY_TASK_QUEUES = {name: {"exchange": name, "routing_key": name} for name in ("celery", "slow")}
 SWEEP_SECONDS = 5
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "kb.tasks.sweep", "schedule": SWEEP_SECONDS, "options": {"expires": 60}},
+    "chores": {"task": "kb.tasks.chores", "schedule": 2, "options": {"queue": "slow", "expires": 10}},
 }

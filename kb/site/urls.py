@@ -5,7 +5,8 @@ from issues.api.errors import no_such_route
 from kb.api import views as api
 from kb.known_issues import api as known_issues_api
 from kb.known_issues import views as known_issues
-from kb.views import analysis, corrections, health, home, opinions, search
+from kb.logs import views as logs
+from kb.views import analysis, corrections, health, home, insights, opinions, search, triage
 
 api_routes: list[URLPattern | URLResolver] = [
     path("", include("issues.api.urls")),
@@ -15,6 +16,7 @@ api_routes: list[URLPattern | URLResolver] = [
     path("analyze/", api.Analyze.as_view()),
     path("match/", api.MatchText.as_view()),
     path("search/", api.Search.as_view()),
+    path("insights/", api.Insights.as_view()),
     path("known-issues/", known_issues_api.ArticleList.as_view()),
     path("known-issues/preview/", known_issues_api.Preview.as_view()),
     path("known-issues/<int:pk>/", known_issues_api.ArticleDetail.as_view()),
@@ -36,11 +38,17 @@ urlpatterns = [
     path("known-issues/new/", known_issues.new_article, name="new-known-issue"),
     path("known-issues/<int:pk>/", known_issues.article_page, name="known-issue"),
     path("known-issues/<int:pk>/edit/", known_issues.edit_article, name="edit-known-issue"),
+    path("logs/<slug:key>/", logs.log_page, name="log"),
+    path("logs/<slug:key>/compare/", logs.compare_page, name="compare"),
+    path("triage/", triage.triage_page, name="triage"),
+    path("triage/release/", triage.release, name="release"),
+    path("insights/", insights.insights_page, name="insights"),
     path("healthz", health.healthz),
     path("api/v1/", include(api_routes)),
     path("", include("issues.urls")),
 ]
 
 handler400 = "issues.views.errors.bad_request"
+handler403 = "issues.views.errors.forbidden"
 handler404 = "issues.views.errors.not_found"
 handler500 = "issues.views.errors.server_error"

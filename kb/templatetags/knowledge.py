@@ -9,10 +9,9 @@ from django_stubs_ext import StrOrPromise
 from issues.access import Viewer, is_maintainer
 from issues.models import Status, Thread
 from kb.analysis.results import CONFIDENT, ENVIRONMENT_KEYS
-from kb.linking import Links, links_for
+from kb.links import Links, links_for
 from kb.models import Opinion
 from kb.names import CATEGORY_NAMES, ENVIRONMENT_NAMES
-from kb.opinions import tallies
 from kb.site.analyzer import analyzer
 
 register = template.Library()
@@ -23,13 +22,14 @@ def findings(thread: Thread, viewer: Viewer) -> dict[str, Any]:
     links = links_for(viewer, thread)
     key_lines = defaultdict(set)
     for failure in links.failures:
-        key_lines[failure.post_id].add(failure.line)
+        if not failure.attachment_id:
+            key_lines[failure.post_id].add(failure.line)
     return {
         "links": links,
         "diagnosis": links.diagnosis,
         "failures": links.failures,
         "key_lines": dict(key_lines),
-        "feedback": tallies([thread.accepted_post_id]).get(thread.accepted_post_id or 0),
+        "feedback": links.feedback,
         "can_curate": is_maintainer(viewer) and thread.status == Status.RESOLVED,
     }
 

@@ -5,7 +5,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from issues import access
 from issues.actions.threads import retry_work
-from kb.linking import State, state_of
+from kb.links import State, state_of
 
 
 @require_safe

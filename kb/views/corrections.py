@@ -25,7 +25,7 @@ def correct_page(request: HttpRequest, thread_id: int) -> HttpResponse:
         with form.showing_refusals():
             correct(user, thread, **form.changes())
             return redirect(thread)
-    return render(request, "kb/correct.html", {"thread": thread, "form": form}, status=form.status)
+    return render(request, "kb/correct.html", {"thread": thread, "form": form}, status=form.http_status)
 
 
 @require_POST
@@ -36,5 +36,6 @@ def mark(request: HttpRequest, thread_id: int) -> HttpResponse:
     form = MarkForm(request.POST)
     if not form.is_valid():
         raise RefusalError(_("Choose a line first."))
-    correct(user, thread, cause=Place(post=form.cleaned_data["post"], line=form.cleaned_data["line"]))
+    place = form.cleaned_data
+    correct(user, thread, cause=Place(post=place["post"], attachment=place["attachment"], line=place["line"]))
     return redirect(thread)

@@ -1,41 +1,45 @@
 from typing import Any
 
+from django.core.files.uploadedfile import UploadedFile
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
 from issues import access, limits
+from issues.attachments.intake import UnpackedSizeError, prepared
 from issues.errors import RefusalError
 from issues.forms import PasteForm
-from issues.models import Status
+from issues.models import Status, Turn, User
 from issues.models.threads import DEMO_SOURCE, UNSOLVED
+from issues.text.intake import storable
+from issues.text.masks import masked
 from issues.throttling import count_request
 from kb import demo
 from kb.known_issues.rules import known_issues_for
-from kb.linking import MOST_SHOWN, open_twins
+from kb.links import MOST_SHOWN, open_twins
 from kb.matching.matcher import match_text
 from kb.matching.query import Query
 from kb.matching.search import search
 
 _ROWS = 6
+_LONGEST_PREVIEW = 50_000
 _LONGEST_WORDS = 200
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def home(request: HttpRequest) -> HttpResponse:
-    form = PasteForm(request.POST if request.method == "POST" else None)
-    if "sample" in request.POST:
-        form = PasteForm({"text": demo.sample_log()})
+    form = _home_form(request)
     threads = access.visible_threads(request.user)
     recent = threads.with_details().order_by("-updated_at")
     context = _look_up(request, form) | {
         "unsolved": recent.filter(status__in=UNSOLVED)[:_ROWS],
         "resolved": recent.filter(status=Status.RESOLVED)[:_ROWS],
         "has_demo": threads.filter(source=DEMO_SOURCE).exists(),
-        "is_admin": access.is_admin(request.user),
+        "mine": recent.filter(_waits_on(request.user))[: 2 * _ROWS] if isinstance(request.user, User) else None,
     }
-    return render(request, "kb/home.html", context, status=form.status)
+    return render(request, "kb/home.html", context, status=form.http_status)
 
 
 @require_POST
@@ -43,7 +47,38 @@ def similar_cases(request: HttpRequest) -> HttpResponse:
     """The panel beside the ask form, refreshed as the asker types."""
     if not request.POST.get("text", "").strip():
         return render(request, "kb/_ask_hint.html")
-    return render(request, "kb/_ask_results.html", _look_up(request, PasteForm(request.POST)))
+    context = _look_up(request, PasteForm(request.POST))
+    if "analysis" in context:
+        context["preview"] = masked(storable(context["form"].cleaned_data["text"][:_LONGEST_PREVIEW]))
+    return render(request, "kb/_ask_results.html", context)
+
+
+def _home_form(request: HttpRequest) -> PasteForm:
+    """A dropped file becomes the box's text, so that "Ask with this paste" can carry it on."""
+    if "sample" in request.POST:
+        return PasteForm({"text": demo.sample_log()})
+    form = PasteForm(request.POST if request.method == "POST" else None)
+    if isinstance(file := request.FILES.get("file"), UploadedFile):
+        with form.showing_refusals():
+            count_request(request)
+            return PasteForm({"text": _text_of(file, access.analysis_limit(request.user))})
+    return form
+
+
+def _text_of(file: Any, limit: int) -> str:
+    try:
+        with prepared(file, file.name, limit, mask=str) as ready:
+            if not ready.log:
+                raise RefusalError(_("This file holds no text. Attach it to a question instead."), "text")
+            ready.log.file.seek(0)
+            return ready.log.file.read().decode()
+    except UnpackedSizeError:
+        raise limits.too_large(limit) from None
+
+
+def _waits_on(user: User) -> Q:
+    as_asker = Q(author=user) & (Q(status=Status.NEEDS_INFO) | Q(status=Status.OPEN, turn=Turn.ANSWERED))
+    return as_asker | (Q(assignee=user, status=Status.OPEN) & ~Q(turn=Turn.ANSWERED))
 
 
 def _look_up(request: HttpRequest, form: PasteForm) -> dict[str, Any]:
@@ -67,5 +102,5 @@ def findings_for(viewer: access.Viewer, text: str) -> dict[str, Any]:
         "analysis": analysis,
         "known_issues": known_issues_for([text], analysis.failures),
         "matches": matches,
-        "also_open": open_twins(analysis.failures, threads),
+        "also_open": open_twins(analysis.failures, threads.with_details()),
     }

@@ -15,7 +15,14 @@ for (const notice of document.querySelectorAll("[data-sent-draft]")) {
   sessionStorage.removeItem(draftKey(notice.dataset.sentDraft));
 }
 for (const field of document.querySelectorAll("[data-draft]")) {
-  field.value ||= sessionStorage.getItem(draftKey(field.dataset.draft)) ?? "";
+  const draft = sessionStorage.getItem(draftKey(field.dataset.draft)) ?? "";
+  if (new URLSearchParams(location.search).has("quote")) {
+    field.value = (draft && `${draft.trimEnd()}\n\n`) + field.value;
+    history.replaceState(null, "", location.pathname + location.hash); // Or a reload would quote again.
+    field.focus();
+    field.setSelectionRange(field.value.length, field.value.length);
+  }
+  field.value ||= draft;
   saveDraft(field);
   field.addEventListener("input", () => saveDraft(field));
   if (field.value !== field.defaultValue) {

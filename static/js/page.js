@@ -15,3 +15,35 @@ document.addEventListener("submit", (event) => {
     lastSent.set(event.target, event.timeStamp);
   }
 });
+
+function isShortcut(event) {
+  const isTyping = event.target.matches("textarea, select, input:not([type=checkbox])");
+  return !(isTyping || event.ctrlKey || event.metaKey || event.altKey);
+}
+
+// The server writes times in UTC.
+function showLocalTimes() {
+  const language = document.documentElement.lang;
+  for (const time of document.querySelectorAll("time")) {
+    const moment = new Date(time.dateTime);
+    time.title = moment.toLocaleString(language, { dateStyle: "medium", timeStyle: "long" });
+    if (/^[\d-]+$/.test(time.textContent)) time.textContent = moment.toLocaleDateString(language, { dateStyle: "medium" });
+  }
+}
+showLocalTimes();
+document.addEventListener("htmx:afterSettle", showLocalTimes);
+
+// A file chosen or dropped on the home page is looked up at once.
+const lookUpFile = document.querySelector("#look-up [type=file]");
+if (lookUpFile) {
+  const form = lookUpFile.form;
+  lookUpFile.addEventListener("change", () => form.submit());
+  form.addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+  form.addEventListener("drop", (event) => {
+    if (event.dataTransfer.files.length) {
+      event.preventDefault();
+      lookUpFile.files = event.dataTransfer.files;
+      form.submit();
+    }
+  });
+}

@@ -30,7 +30,7 @@ def test_a_resolved_thread_becomes_an_article_that_stands_above_matches(visitor,
     assert hits(visitor, logs.missing_module("numpy")) == []
     assert ids(asker.links(older)["known_issues"]) == [article["id"]]
     for page in (asker.page(older["url"]), visitor.browser.post("/", {"text": logs.missing_module()}).text):
-        assert page.index(f"/known-issues/{article['id']}/") < page.index("Earlier cases")
+        assert page.index(f"/known-issues/{article['id']}/") < page.index("<h2>Earlier cases")
     assert "A slim image." in visitor.page(article["url"])
     assert ids(visitor.get("known-issues/", q="slim images")["results"]) == [article["id"]]
     assert visitor.get("known-issues/", q="cuda")["results"] == []

@@ -27,6 +27,10 @@ def say(person, thread, target, kind, status=200):
     return person.post(f"threads/{thread['id']}/links/", status, thread=target["id"], kind=kind)
 
 
+def told_of_fixes(person):
+    return [notice for notice in person.get("notices/")["results"] if notice["kind"] == "fix"]
+
+
 def test_resolving_a_thread_links_the_waiting_ones_and_tells_their_people(asker, helper, maintainer, settled):
     waiting = asker.ask(logs.missing_module())
     reworded = asker.ask(logs.HEALTHY + "ERROR plugin could not start: " + logs.missing_module().splitlines()[-1])
@@ -40,8 +44,8 @@ def test_resolving_a_thread_links_the_waiting_ones_and_tells_their_people(asker,
     links = settled(asker, waiting)
     assert (links["results"][0]["answer"]["text"], links["also_open"]) == ("Add PyYAML.", [])
     assert settled(asker, unrelated)["results"] == []
-    told = {name: person.get("notices/")["results"] for name, person in [("asker", asker), ("mei", maintainer)]}
-    assert {(n["thread"], n["fix"]) for n in told["asker"]} == {
+    told = {name: told_of_fixes(person) for name, person in [("asker", asker), ("mei", maintainer)]}
+    assert {(n["thread"], n["other"]) for n in told["asker"]} == {
         (waiting["id"], other["id"]),
         (reworded["id"], other["id"]),
     }
@@ -52,7 +56,7 @@ def test_resolving_a_thread_links_the_waiting_ones_and_tells_their_people(asker,
     helper.post(f"threads/{other['id']}/reopen/")
     helper.post(f"threads/{other['id']}/accept/", post=helper.reply(other, "Really.")["id"])
     settled(asker, waiting)
-    assert [notice["read"] for notice in asker.get("notices/")["results"]] == [True, True]
+    assert [notice["read"] for notice in told_of_fixes(asker)] == [True, True]
 
 
 def test_a_private_fix_is_told_only_to_those_who_can_see_it(asker, helper, maintainer, settled):
@@ -60,7 +64,7 @@ def test_a_private_fix_is_told_only_to_those_who_can_see_it(asker, helper, maint
     maintainer.reply(waiting, "Me too.")
     helper.resolve(logs.DISK_FULL, private=True)
     assert settled(asker, waiting)["results"] == []
-    assert (len(asker.get("notices/")["results"]), len(maintainer.get("notices/")["results"])) == (0, 1)
+    assert (len(told_of_fixes(asker)), len(told_of_fixes(maintainer))) == (0, 1)
 
 
 def test_two_linked_threads_do_not_keep_expiring_each_other(asker, settled):

@@ -1,3 +1,4 @@
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from issues.actions.accounts import create_token
@@ -23,6 +24,22 @@ class Person:
     def patch(self, path, status=200, /, **body):
         return _body(self.api.patch(f"/api/v1/{path}", body, content_type="application/json"), status)
 
+    def delete(self, path, status=204):
+        return _body(self.api.delete(f"/api/v1/{path}"), status)
+
+    def upload(self, content, name="build.log", status=201):
+        file = SimpleUploadedFile(name, content.encode() if isinstance(content, str) else content)
+        return _body(self.api.post("/api/v1/attachments/", {"file": file}), status)
+
+    def download(self, attachment):
+        return self.api.get(attachment["url"]).getvalue()
+
+    def edit(self, thread, status=200, /, **changes):
+        return self.patch(f"threads/{thread['id']}/", status, **changes)
+
+    def notices(self):
+        return [(notice["kind"], notice["thread"]) for notice in self.get("notices/", read="false")["results"]][::-1]
+
     def post_raw(self, path, data, status=200, content_type="text/plain"):
         return _body(self.api.generic("POST", f"/api/v1/{path}", data, content_type), status)
 
@@ -34,8 +51,8 @@ class Person:
     def ask(self, text, **fields):
         return self.post("threads/", 201, text=text, **fields)
 
-    def reply(self, thread, text):
-        return self.post(f"threads/{thread['id']}/posts/", 201, text=text)
+    def reply(self, thread, text, **fields):
+        return self.post(f"threads/{thread['id']}/posts/", 201, text=text, **fields)
 
     def resolve(self, text, answer="Install the missing package.", **fields):
         thread = self.ask(text, **fields)
@@ -57,4 +74,4 @@ def ids(results):
 
 def _body(response, status):
     assert response.status_code == status, response.text
-    return response.json()
+    return response.json() if response.content else None

@@ -52,8 +52,8 @@ class Site:
     def setup_links(self):
         return re.findall(r"http\S+/accounts/setup/\S+", self.log.read_text())
 
-    def get(self, path):
-        with _open(self.url + path, timeout=30) as response:
+    def get(self, path, headers=None):
+        with _open(Request(self.url + path, headers=headers or {}), timeout=30) as response:
             return response.read().decode()
 
     def api(self, token, path, body=None):

@@ -1,9 +1,11 @@
 """Set TEST_SCREENSHOTS to a folder to keep a picture of each step."""
 
 import os
+import re
 from pathlib import Path
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support import logs, services
@@ -11,6 +13,13 @@ from tests.support.site import Site
 
 pytestmark = pytest.mark.needs("Chromium")
 PASSWORD = "tensor-board-41"
+SIGN_UP = "/accounts/signup/"
+SEND_FILE = """([way, name, bytes]) => {
+  const data = new DataTransfer();
+  data.items.add(new File([new Uint8Array(bytes)], name));
+  const options = { bubbles: true, clipboardData: data, dataTransfer: data };
+  id_text.dispatchEvent(way === "paste" ? new ClipboardEvent(way, options) : new DragEvent(way, options));
+}"""
 
 
 @pytest.fixture
@@ -25,8 +34,8 @@ def new_page(site):
     """Opens pages that fail the test on a script error or a request to another host."""
     faults = []
 
-    def new_page():
-        page = browser.new_context(base_url=site.url).new_page()
+    def new_page(**options):
+        page = browser.new_context(base_url=site.url, **options).new_page()
         page.on("pageerror", faults.append)
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("request", lambda request: request.url.startswith(site.url) or faults.append(request.url))
@@ -44,13 +53,17 @@ def press(page, name):
 
 
 def create_account(page, name):
-    page.get_by_label("User name").fill(name)
+    page.get_by_label("Username").fill(name)
     page.get_by_label("Password", exact=True).fill(PASSWORD)
-    page.get_by_label("Password again").fill(PASSWORD)
+    page.get_by_label("Password (again)").fill(PASSWORD)
     press(page, "Create account")
 
 
-def photograph(page, name):
+def inspect(page, name):
+    """Fails on a serious accessibility fault, or on a page wider than its window."""
+    violations = Axe().run(page).response["violations"]
+    assert [(v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] in ("serious", "critical")] == []
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     if folder := os.environ.get("TEST_SCREENSHOTS"):
         page.screenshot(path=Path(folder) / f"{name}.png", full_page=True)
 
@@ -61,12 +74,12 @@ def test_from_paste_to_link_to_accepted_answer(site, new_page):
     create_account(ana, "ana")
     press(ana, "Try a sample log")
     expect(ana.locator("#results .match").first).to_contain_text("opset 13")
-    photograph(ana, "home")
+    inspect(ana, "home")
 
     ana.goto("/ask/")
     ana.get_by_label("Question and log").fill("新机器上编译失败\n" + logs.missing_header())
     expect(ana.locator("aside .cause").first).to_contain_text("file not found")
-    photograph(ana, "ask")
+    inspect(ana, "ask")
     press(ana, "Post question")
     expect(ana.locator("#links")).to_contain_text("No similar case")
     expect(ana.locator(".log .key")).to_contain_text("'openssl/ssl.h' file not found")
@@ -76,7 +89,7 @@ def test_from_paste_to_link_to_accepted_answer(site, new_page):
     expect(ana.get_by_label("Reply")).to_be_empty()
     press(ana, "Accept as the answer")
     expect(ana.locator(".status")).to_have_text("Resolved")
-    photograph(ana, "resolved")
+    inspect(ana, "resolved")
 
     # A visitor's paste survives signing up.
     paste = logs.missing_header(home="/data/ci", pid=77)
@@ -91,7 +104,7 @@ def test_from_paste_to_link_to_accepted_answer(site, new_page):
     press(bo, "Post question")
     expect(bo.locator("#links .match").first).to_contain_text("装上 libssl-dev 就好了。")
     expect(bo.locator("#links .match").first).to_contain_text("Same cause line")
-    photograph(bo, "linked")
+    inspect(bo, "linked")
 
 
 def test_links_arrive_without_a_reload_or_losing_a_reply_in_progress(site, new_page):
@@ -103,7 +116,7 @@ def test_links_arrive_without_a_reload_or_losing_a_reply_in_progress(site, new_p
     page.route("**/wait/", lambda poll: held.append(poll))
     page.goto(unlinked["url"])
     expect(page.locator("#links")).to_contain_text("Reading the log")
-    photograph(page, "pending")
+    inspect(page, "pending")
     page.evaluate("window.notReloaded = true")
     page.get_by_label("Reply").fill("half a thought")
     page.unroute("**/wait/")
@@ -125,20 +138,20 @@ def test_choosing_masks_and_marking_the_cause(site, new_page):
     page.get_by_label("password: rot…").uncheck()
     page.get_by_label("Home folder").check()
     expect(page.locator("aside")).to_contain_text("Proposed title: ModuleNotFoundError")
-    photograph(page, "masks")
+    inspect(page, "masks")
     press(page, "Post question")
     expect(page.locator("#links")).to_have_attribute("data-state", "done")
     for shown in ("--password <redacted-password>", "password: rotated", "/home/<hidden-user>/jobs"):
         expect(page.locator(".post .log")).to_contain_text(shown)
 
     page.locator('.post [data-line="2"]').click(position={"x": 36, "y": 8})
-    photograph(page, "marking")
+    inspect(page, "marking")
     press(page, "Mark this line as the cause")
     expect(page.locator(".cause").first).to_contain_text("Marked by a person")
     expect(page.locator(".log .key")).to_contain_text("password: rotated")
     page.get_by_role("link", name="Correct the analysis").click()
     page.get_by_label("Chip").fill("RK3588")
-    photograph(page, "correct")
+    inspect(page, "correct")
     press(page, "Save and relink")
     expect(page.locator(".facts")).to_contain_text("RK3588")
 
@@ -154,9 +167,9 @@ def test_feedback_a_log_in_the_search_box_and_a_known_issue(site, new_page):
     page.get_by_role("link", name="Make a known issue").click()
     press(page, "Preview the rule")
     expect(page.locator("aside")).to_contain_text("The rule hits 2 threads")
-    photograph(page, "article-form")
+    inspect(page, "article-form")
     press(page, "Save")
-    photograph(page, "article")
+    inspect(page, "article")
 
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     log = "import cv2\nImportError: libGL.so.1: cannot open shared object file: No such file or directory"
@@ -165,4 +178,81 @@ def test_feedback_a_log_in_the_search_box_and_a_known_issue(site, new_page):
     expect(page.locator("#results .known").first).to_contain_text("opencv-python-headless")
     page.locator("#results .also-open .title").click()
     expect(page.locator("#links")).to_have_attribute("data-state", "done")
-    photograph(page, "feedback")
+    inspect(page, "feedback")
+
+
+def test_asker_helper_and_maintainer_take_a_failure_to_its_release(site, new_page):
+    mei, ana, bo = new_page(color_scheme="dark"), new_page(), new_page(viewport={"width": 390, "height": 800})
+    for page, name, start in ((mei, "mei", site.setup_links()[0]), (ana, "ana", SIGN_UP), (bo, "bo", SIGN_UP)):
+        page.goto(start)
+        create_account(page, name)
+
+    ana.goto("/ask/")
+    ana.get_by_label("Question and log").fill("The nightly job fails. @mei, any idea?")
+    log = "".join(f"[INFO] {'loaded' if n % 2 else 'saved'} shard {n}\n" for n in range(900)) + logs.missing_module()
+    ana.get_by_label("Attach logs").set_input_files({"name": "run.log", "mimeType": "", "buffer": log.encode()})
+    ana.evaluate(
+        SEND_FILE, ["paste", "shot.png", list(ana.screenshot(clip={"x": 0, "y": 0, "width": 90, "height": 40}))]
+    )
+    ana.evaluate(SEND_FILE, ["drop", "notes.txt", list(b"It worked yesterday.")])
+    expect(ana.locator(".upload :checked")).to_have_count(3)
+    press(ana, "Post question")
+    expect(ana.locator(".cause")).to_contain_text("No module named 'yaml'")
+    expect(ana.get_by_alt_text("shot.png")).to_have_js_property("naturalWidth", 90)
+    thread = ana.url
+
+    bo.goto(thread)
+    press(bo, "I have this too")
+    bo.get_by_label("Reply").fill("Mine stops here:")
+    bo.get_by_role("link", name="Line 904").click()
+    expect(bo.locator(".line.key")).to_be_in_viewport()
+    bo.get_by_role("link", name="902", exact=True).click(modifiers=["Shift"])
+    expect(bo.locator(".chosen")).to_have_count(3)
+    inspect(bo, "log")
+    bo.get_by_role("link", name="Quote").click()
+    expect(bo.get_by_label("Reply")).to_have_value(re.compile("Mine stops here:.*Lines 902 to 904.*import yaml", re.S))
+    press(bo, "Reply")
+    inspect(bo, "phone")
+
+    mei.goto("/inbox/")
+    mei.get_by_role("link", name="nightly").click()
+    expect(mei.locator("#inbox")).to_have_text("Inbox")
+    mei.get_by_label("Reply").fill("The next image has it.")
+    mei.get_by_label("Then set the status").select_option("fix-pending")
+    press(mei, "Reply")
+    mei.goto("/triage/?queue=fix-pending")
+    for key in "ja":
+        mei.keyboard.press(key)
+    expect(mei.locator(".case")).to_contain_text("Owner: mei")
+    for key in "jx":
+        mei.keyboard.press(key)
+    mei.get_by_label("Fixed in").fill("2.1")
+    inspect(mei, "triage")
+    press(mei, "Apply to selected")
+    press(mei, "2.1 1")
+    for path in ("/insights/", "/people/", "/accounts/me/", thread + "edit/"):
+        mei.goto(path)
+        inspect(mei, path.strip("/").split("/")[-1])
+
+    bo.goto("/inbox/")
+    expect(bo.locator(".rows")).to_contain_text("2.1 is released")
+    ana.reload()
+    ana.get_by_role("button", name="Accept as the answer").last.click()
+    press(ana, "简体中文")
+    expect(ana.locator("#summary")).to_contain_text("由 ana 采纳")
+    inspect(ana, "chinese")
+
+
+def test_reading_posting_and_replying_without_javascript(site, new_page):
+    page = new_page(java_script_enabled=False)
+    page.goto(SIGN_UP + "?next=/ask/")
+    create_account(page, "ana")
+    page.get_by_label("Attach logs").set_input_files(
+        {"name": "a.log", "mimeType": "", "buffer": logs.DISK_FULL.encode()}
+    )
+    press(page, "Post question")
+    page.get_by_label("Reply").fill("Pruning helped.")
+    press(page, "Reply")
+    press(page, "Accept as the answer")
+    page.get_by_role("link", name="a.log").click()
+    expect(page.locator(".line.error").first).to_contain_text("No space left")

@@ -31,6 +31,7 @@ def test_an_installed_copy_does_the_job_with_styles(tmp_path, package):
         assets = re.findall(r'"(/static/[^"]+)"', site.get("/"))
         assert len(assets) > 5
         assert all(site.get(asset) for asset in assets)
+        assert "已知问题" in site.get("/", {"Accept-Language": "zh-CN"})
         token = site.token("ana")
         link = site.links(token, site.api(token, "threads/", {"text": demo.sample_log()}))["results"][0]
         assert "opset 13" in link["answer"]["text"]

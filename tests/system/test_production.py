@@ -44,6 +44,7 @@ def test_a_post_reaches_its_link_through_postgresql_redis_and_a_worker(tmp_path)
         (link,) = site.links(token, thread)["results"]
         assert (ids([link]), link["answer"]["text"]) == ([earlier["id"]], "Install libssl-dev.")
         assert is_healthy("worker")
+        assert COMPOSE["slow-worker"]["command"] == COMPOSE["worker"]["command"].replace("queues celery", "queues slow")
 
         assert site.api(token, f"threads/{posted_with_no_broker['id']}/links/")["state"] == "pending"
         assert not is_healthy("beat")

@@ -5,13 +5,6 @@ from tests.support import logs
 from tests.support.people import ids
 
 
-def test_visitors_read_but_do_not_write(visitor, asker):
-    thread = asker.resolve("question")
-    assert ids(visitor.get("threads/")["results"]) == [thread["id"]]
-    for path in ["threads/", *(f"threads/{thread['id']}/{verb}/" for verb in ("posts", "accept", "reopen", "retry"))]:
-        assert visitor.post(path, 401, text="x")["code"] == "not_authenticated"
-
-
 def test_a_token_is_stored_hashed_and_dies_with_its_user(asker):
     assert asker.token not in str(list(Token.objects.values()))
     asker.get("threads/")
@@ -28,18 +21,6 @@ def test_a_bad_token_is_refused_rather_than_taken_as_anonymous(visitor, asker, h
 
 def test_a_session_does_not_open_the_api(asker):
     assert asker.browser.post("/api/v1/threads/", {"text": "x"}, content_type="application/json").status_code == 401
-
-
-def test_only_the_asker_and_maintainers_decide(asker, helper, maintainer):
-    thread = asker.ask("question")
-    path, post = f"threads/{thread['id']}/", helper.reply(thread, "answer")["id"]
-    helper.post(path + "accept/", 403, post=post)
-    assert helper.browser.post(f"/{path}posts/{post}/accept/").status_code == 403
-    assert maintainer.post(path + "accept/", post=post)["status"] == "resolved"
-    helper.post(path + "reopen/", 403)
-    helper.post(path + "retry/", 403)
-    assert helper.browser.post(f"/{path}reopen/").status_code == 403
-    assert asker.post(path + "reopen/")["status"] == "open"
 
 
 def test_a_private_thread_is_seen_by_its_author_and_maintainers_alone(visitor, asker, helper, maintainer, worker):

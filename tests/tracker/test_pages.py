@@ -26,7 +26,7 @@ def test_the_whole_journey_works_with_plain_forms(asker, helper):
 
 def test_a_refused_form_keeps_what_was_typed(asker, settings):
     url = asker.ask("question")["url"]
-    settings.MAX_POST_BYTES = 1024
+    settings.MAX_POST_BYTES = settings.MAX_ATTACHMENT_BYTES = 1024
     for path in ("/ask/", url):
         response = asker.browser.post(path, {"text": "precious " * 200})
         assert response.status_code == 413
@@ -53,14 +53,22 @@ def test_home_looks_a_paste_up_and_stores_nothing(visitor, asker, worker):
     assert Thread.objects.count() == 1
 
 
-def test_users_text_stays_text_on_every_page(asker, worker):
+def test_users_text_stays_text_on_every_page(maintainer, helper, worker):
+    asker = maintainer
     markup = '"><marquee onstart=go()>'
     text = f"I typed {markup} here\nValueError: {markup} is not a valid name\n</textarea>{markup}"
     resolved = asker.resolve(text, text, title=markup, labels=[markup])
     again = asker.resolve(text)
     asker.post(f"threads/{again['id']}/reopen/", reason=markup)
+    file = helper.upload(text, markup)
+    reply = helper.reply(again, f"Hi @mei{markup} #1{markup}", attachments=[file["id"]])
+    edit = f"threads/{again['id']}/posts/{reply['id']}/"
+    helper.patch(edit, text=text)
+    asker.edit(again, title=markup, fixed_in=markup, status="fix-pending")
     worker.run()
     paths = ["/", "/threads/", f"/threads/?label={markup}", f"/search/?q={markup}", resolved["url"], again["url"]]
+    paths += ["/inbox/", "/insights/", "/triage/?queue=fix-pending", f"/{edit}edit/", again["url"] + "edit/"]
+    paths += [f"/logs/a{file['id']}/", f"/logs/a{file['id']}/compare/?with={resolved['id']}"]
     pages = [asker.page(path) for path in paths]
     pages += [asker.browser.post(path, {"text": text, "review": ""}).text for path in ("/", "/ask/", "/similar/")]
     for page in pages:
@@ -73,27 +81,44 @@ def test_users_text_stays_text_on_every_page(asker, worker):
 @pytest.mark.parametrize("text", ["a\n" * 1_000_000, "[INFO] x\n谢谢\n" * 100_000], ids=["one log", "many blocks"])
 def test_a_huge_post_makes_a_bounded_page(asker, text):
     page = asker.page(asker.ask(text)["url"])
-    assert "more lines are in the raw text" in page
+    assert "more lines are in the log viewer" in page
     assert len(page) < 2_000_000
 
 
-def test_pages_take_no_more_queries_as_they_grow(asker, helper, worker):
+def test_pages_take_at_most_twelve_queries_however_full(asker, helper, maintainer, worker):
     def queries():
-        worker.run()
-        asker.links(thread)
-        worker.run()
-        with CaptureQueriesContext(connection) as captured:
-            for path in ("/", "/threads/", "/search/?q=yaml", thread["url"]):
+        worker.run(), asker.links(thread), worker.run()
+        counts = []
+        for path in ("/threads/", "/search/?q=yaml", '/search/?q="named"+label:first', thread["url"]):
+            with CaptureQueriesContext(connection) as captured:
                 asker.page(path)
-        return len(captured)
+            counts.append(len(captured))
+        return counts
 
-    helper.resolve(logs.missing_module(), labels=["first"])
+    earlier = helper.resolve(logs.missing_module(), labels=["first"])
     thread = asker.ask(logs.missing_module())
+    worker.run()
+    maintainer.post("known-issues/", 201, thread=earlier["id"])
     few = queries()
     for number in range(5):
-        helper.resolve(logs.missing_module(), labels=[f"label-{number}"])
-        helper.reply(thread, logs.missing_header(f"lib{number}.h"))
+        fix = helper.resolve(logs.missing_module(), labels=["first", f"label-{number}"])
+        helper.ask(f"Like #{thread['id']}\n{logs.missing_module()}")
+        helper.post(f"threads/{thread['id']}/links/", thread=fix["id"], kind="tried")
+        file = helper.upload(logs.missing_header(f"lib{number}.h"))
+        helper.reply(thread, "Hi @ana", attachments=[file["id"]])
+        maintainer.edit(thread, assignee="mei", add_labels=[f"label-{number}"])
     assert queries() == few
+    assert max(few) <= 12
+
+
+def test_pages_carry_a_strict_content_security_policy(visitor):
+    for path in ("/", "/accounts/login/", "/nothing/"):
+        policy = visitor.browser.get(path)["Content-Security-Policy"]
+        assert ("default-src 'none'" in policy, "script-src 'self'" in policy, "unsafe" in policy) == (
+            True,
+            True,
+            False,
+        )
 
 
 @pytest.mark.parametrize(

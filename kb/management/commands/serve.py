@@ -43,6 +43,7 @@ class Command(setup.Command):
             get_wsgi_application(),
             sockets=[listener],
             threads=8,
+            max_request_body_size=4 * settings.MAX_REQUEST_BYTES,  # Up to here, the refusal names the limit.
             ident="dejalog",
             clear_untrusted_proxy_headers=not settings.PROXIES,
         )

@@ -2,7 +2,6 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandParser
-from django.urls import reverse
 
 from issues.actions.accounts import issue_setup_link
 from kb import demo
@@ -28,6 +27,5 @@ class Command(SiteCommand):
             demo.load()
         if count := outdated_threads().filter(changes=None).count():
             self.stdout.write(f"Threads read by another analyser version: {count}. `dejalog reanalyze` updates them.")
-        if secret := issue_setup_link():
-            link = address + reverse("first-admin", args=[secret])
-            self.stdout.write(f"Create the admin account with this one-time link:\n  {link}")
+        if path := issue_setup_link():
+            self.stdout.write(f"Create the admin account with this one-time link:\n  {address}{path}")

@@ -1,0 +1,51 @@
+"""Where django-allauth asks for this site's rules."""
+
+from typing import Any
+
+from allauth.account.adapter import DefaultAccountAdapter
+from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
+from django.conf import settings
+from django.db import transaction
+from django.http import HttpRequest
+
+from issues import access
+from issues.actions import accounts
+from issues.models import User
+from issues.notify.mail import attempting_mail
+
+INVITATION = "invitation"  # The session key of an invitation that was opened and not yet used.
+
+
+class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
+    def is_open_for_signup(self, request: HttpRequest) -> bool:
+        return access.can_sign_up(request.session.get(INVITATION))
+
+    @transaction.atomic
+    def save_user(self, request: HttpRequest, user: User, form: Any, commit: bool = True) -> User:
+        super().save_user(request, user, form, commit=False)
+        user.language = request.LANGUAGE_CODE
+        return accounts.enrol(user, request.session.pop(INVITATION, None))
+
+    def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
+        """A mail server that is down must not stop a sign-up."""
+        if settings.SENDS_MAIL:
+            with attempting_mail():
+                super().send_mail(template_prefix, email, context)
+
+    def format_email_subject(self, subject: str) -> str:
+        return f"[Dejalog] {subject}"
+
+    def add_message(self, request: HttpRequest, level: int, message_template: str = "", *args: Any, **kw: Any) -> None:
+        """The header shows who is signed in."""
+        if not message_template.endswith(("logged_in.txt", "logged_out.txt")):
+            super().add_message(request, level, message_template, *args, **kw)
+
+
+class ProviderAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
+    def is_open_for_signup(self, request: HttpRequest, sociallogin: Any) -> bool:
+        return bool(settings.OIDC_SIGNUP) or access.can_sign_up(request.session.get(INVITATION))
+
+    @transaction.atomic
+    def save_user(self, request: HttpRequest, sociallogin: Any, form: Any = None) -> User:
+        user = super().save_user(request, sociallogin, form)
+        return accounts.enrol(user, request.session.pop(INVITATION, None))

@@ -1,0 +1,121 @@
+"""Hiding is shown in the timeline and can be undone. Purging and deleting are an admin's, and cannot."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import F, Q, QuerySet, TextField, Value
+from django.db.models.functions import Replace
+from django.dispatch import Signal
+from django.utils.translation import gettext as _
+
+from issues import access, limits
+from issues.actions import attachments
+from issues.actions.changes import locked, record_event
+from issues.actions.posts import locked_post
+from issues.actions.threads import set_labels, set_status
+from issues.errors import ConflictError, RefusalError
+from issues.models import Attachment, Event, Label, Notice, Post, PostRevision, Status, Thread, User
+from issues.text.intake import pieces_of, storable
+
+PURGED = "<purged>"
+_SECRET_LENGTHS = range(6, 10_000)
+
+# Sent inside the transaction, with `secret` and `threads`, so that copies made elsewhere go too.
+secret_purged = Signal()
+
+
+@transaction.atomic
+def set_thread_hidden(actor: User, thread: Thread, hidden: bool, reason: str = "") -> Thread:
+    access.require_maintainer(actor)
+    thread = locked(thread)
+    if thread.hidden != hidden:
+        thread.hidden = hidden
+        record_event(thread, _kind(hidden), actor, reason=limits.clean_reason(reason))
+    return thread
+
+
+@transaction.atomic
+def set_post_hidden(actor: User, post: Post, hidden: bool, reason: str = "") -> Post:
+    access.require_maintainer(actor)
+    thread, post = locked_post(post)
+    if post.is_question or post.pk == thread.accepted_post_id:
+        raise ConflictError(_("To hide the question, hide the thread. To hide the accepted answer, reopen it first."))
+    if post.hidden != hidden:
+        post.hidden = hidden
+        post.save(update_fields=["hidden"])
+        record_event(thread, _kind(hidden), actor, post=post, reason=limits.clean_reason(reason))
+    return post
+
+
+@transaction.atomic
+def delete_thread(admin: User, thread: Thread) -> None:
+    """Its duplicates are reopened, or they would lead nowhere."""
+    access.require_admin(admin)
+    for found in _locked(Q(pk=thread.pk) | Q(duplicate_of=thread)):
+        if found != thread:
+            set_status(admin, found, Status.OPEN)
+            record_event(found, Event.Kind.REOPENED, admin)
+    thread.delete()
+
+
+@transaction.atomic
+def purge_secret(admin: User, thread: Thread, secret: str) -> list[Thread]:
+    """Replace a text in every thread that holds it, and in the text files of those threads and of this one."""
+    access.require_admin(admin)
+    secret = storable(secret).strip()
+    if len(secret) not in _SECRET_LENGTHS or "\n" in secret or secret in PURGED:
+        raise RefusalError(_("Give the secret itself: one line, of at least 6 characters."), "secret")
+    holders = {
+        *replace_in(Thread.objects.all(), ["title", "fixed_in"], secret, "pk"),
+        *replace_in(Post.objects.all(), ["text"], secret, "thread"),
+        *replace_in(PostRevision.objects.all(), ["text"], secret, "post__thread"),
+        *replace_in(Event.objects.all(), ["reason", "old", "new"], secret, "thread"),
+        *replace_in(Notice.objects.filter(kind=Notice.Kind.RETEST), ["detail"], secret, "thread"),
+    }
+    labels = Label.objects.filter(name__contains=secret.lower())
+    holders |= set(Thread.objects.filter(labels__in=labels).values_list("pk", flat=True))
+    files = Attachment.objects.filter(post__thread__in={thread.pk, *holders}).select_related("post")
+    holders |= {file.post.thread_id for file in files if file.post and _purge_file(file, secret)}
+    if not holders:
+        raise RefusalError(_("This text is in no post, and in no text file of this thread."), "secret")
+    threads = list(_locked(Q(pk__in=holders)))
+    for holder in threads:
+        set_labels(holder, [name for name in holder.label_names if secret.lower() not in name])
+        record_event(holder, Event.Kind.PURGED, admin)
+    labels.delete()
+    secret_purged.send(Thread, secret=secret, threads=threads)
+    return threads
+
+
+def replace_in(rows: QuerySet[Any], fields: Iterable[str], secret: str, owner: str = "pk") -> set[int]:
+    """Purge some text columns, and give the `owner` of each row that changed."""
+    owners: set[int] = set()
+    for field in fields:
+        purged = Replace(F(field), Value(secret), Value(PURGED), output_field=TextField())
+        # SQLite's LIKE ignores case, and REPLACE does not.
+        holding = rows.filter(**{f"{field}__contains": secret}).exclude(**{field: purged})
+        owners.update(holding.values_list(owner, flat=True))
+        holding.update(**{field: purged})
+    return owners
+
+
+def _purge_file(attachment: Attachment, secret: str) -> bool:
+    is_in_text = False
+    if attachment.text:
+        with default_storage.open(attachment.text.name) as text:
+            is_in_text = any(secret in piece for piece in pieces_of(text.read))
+    if is_in_text or secret in attachment.name:
+        with default_storage.open(attachment.file.name) as file:
+            attachments.store(attachment, file, attachment.name, lambda piece: piece.replace(secret, PURGED))
+        return True
+    return False
+
+
+def _locked(condition: Q) -> QuerySet[Thread]:
+    return Thread.objects.select_for_update(no_key=True).filter(condition).order_by("pk")
+
+
+def _kind(hidden: bool) -> Event.Kind:
+    return Event.Kind.HIDDEN if hidden else Event.Kind.RESTORED

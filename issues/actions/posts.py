@@ -1,0 +1,84 @@
+"""Changing a post after it was sent."""
+
+from collections.abc import Collection
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from issues import access, limits
+from issues.actions import notices
+from issues.actions.attachments import attach
+from issues.actions.changes import locked, record_event, save_with_change
+from issues.actions.mentions import follow_references
+from issues.actions.threads import title_from
+from issues.errors import ConflictError, RefusalError
+from issues.models import Event, Notice, Post, Thread, User
+
+
+def edit_post(
+    actor: User,
+    post: Post,
+    text: str | None = None,
+    *,
+    version: int | None = None,
+    attachments: Collection[int] = (),
+    keep: Collection[str] = (),
+    hide: Collection[str] = (),
+) -> Post:
+    """`version` is the one that the editor started from. The text that an edit replaces goes into the history."""
+    access.require_authorship(actor, post)
+    text = None if text is None else limits.clean_post(text, keep=keep, hide=hide)
+    with transaction.atomic():
+        thread, post = locked_post(post)
+        is_new_text = text is not None and text != post.text
+        if is_new_text and version not in (None, post.version):
+            raise ConflictError(_("Someone else has edited this post since you began."), "version")
+        attach(actor, post, attachments)
+        if text is not None and is_new_text:
+            if not (text.strip() or post.is_question or post.attachments.exists()):
+                raise RefusalError(_("Write something first."), "text")
+            earlier = post.text
+            rewrite(post, text, actor)
+            follow_references(actor, post, earlier)
+        if is_new_text or attachments:
+            record_event(thread, Event.Kind.EDITED, actor, post=post)
+    return post
+
+
+def rewrite(post: Post, text: str, editor: User) -> None:
+    post.revisions.create(version=post.version, text=post.text, replaced_by=editor)
+    post.text, post.version, post.edited_at = text, post.version + 1, timezone.now()
+    post.save(update_fields=["text", "version", "edited_at"])
+
+
+@transaction.atomic
+def split_off(actor: User, post: Post, title: str = "") -> Thread:
+    """Move a reply, with its files and history, to a thread of its own that is as private as this one."""
+    access.require_authorship(actor, post)
+    title = limits.clean_title(title)
+    old, post = locked_post(post)
+    if post.is_question or post.hidden or post.pk == old.accepted_post_id:
+        raise ConflictError(_("The question, the accepted answer and hidden replies stay where they are."))
+    new = Thread(author=post.author, title=title or title_from(post.text), title_is_provisional=not title)
+    new.private, new.hidden, new.created_at = old.private, old.hidden, post.created_at
+    save_with_change(new)
+    old.events.filter(post=post).update(post=None)
+    Notice.objects.filter(post=post).delete()
+    Event.objects.filter(post=post).update(other=new)
+    # The old thread keeps the reply's outside id, so that a later import does not bring it back.
+    external_id, post.thread, post.number = post.external_id, new, 0
+    post.save(update_fields=["thread", "number"])
+    old.reply_count -= 1
+    record_event(old, Event.Kind.SPLIT_TO, actor, other=new, old=external_id)
+    new.events.create(kind=Event.Kind.SPLIT_FROM, actor=actor, other=old)
+    notices.start_watching(post.author, new)
+    notices.tell([post.author], new, Notice.Kind.SPLIT, actor, other=old)
+    return new
+
+
+def locked_post(post: Post) -> tuple[Thread, Post]:
+    thread = locked(post.thread)
+    if fresh := thread.posts.filter(pk=post.pk).first():
+        return thread, fresh
+    raise ConflictError(_("This reply has been moved to another thread."))

@@ -1,0 +1,47 @@
+from django.conf import settings
+from django.http import HttpResponseBase
+from drf_spectacular.utils import extend_schema
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from issues import access
+from issues.actions import attachments
+from issues.api import inputs, serializers
+from issues.api.base import Endpoint
+from issues.attachments.serving import download
+
+
+class Upload(Endpoint):
+    serializer_class = serializers.AttachmentSerializer
+    parser_classes = [MultiPartParser]
+
+    def text_limit(self) -> int:
+        return int(settings.MAX_ATTACHMENT_BYTES)
+
+    @extend_schema(request=inputs.UploadSerializer, responses={201: serializer_class})
+    def post(self, request: Request) -> Response:
+        """Upload a file. Give its id in `attachments` when you post or edit, within a day."""
+        file = self.validated(inputs.UploadSerializer)["file"]
+        return self.respond(attachments.upload(self.user, file, file.name), 201)
+
+
+class AttachmentDetail(Endpoint):
+    serializer_class = serializers.AttachmentSerializer
+
+    def get(self, request: Request, pk: int) -> Response:
+        """Describe a file."""
+        return self.respond(access.visible_attachment(request.user, pk))
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, pk: int) -> Response:
+        """Delete a file for good."""
+        attachments.remove_attachment(self.user, access.visible_attachment(request.user, pk))
+        return Response(status=204)
+
+
+class AttachmentContent(Endpoint):
+    @extend_schema(responses={(200, "*/*"): bytes})
+    def get(self, request: Request, pk: int) -> HttpResponseBase:
+        """Download a file."""
+        return download(access.visible_attachment(request.user, pk))

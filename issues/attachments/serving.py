@@ -1,0 +1,16 @@
+from django.http import FileResponse
+
+from issues.models import Attachment
+
+
+def download(attachment: Attachment) -> FileResponse:
+    """Only pictures show in the browser, and nothing that a user sent can run there."""
+    response = FileResponse(
+        attachment.file.open("rb"),
+        as_attachment=attachment.kind != Attachment.Kind.IMAGE,
+        filename=attachment.name,
+        content_type=attachment.content_type,
+    )
+    response["Content-Security-Policy"] = "default-src 'none'; style-src 'unsafe-inline'; sandbox"
+    response["Cache-Control"] = "private, no-cache"
+    return response
