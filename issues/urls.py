@@ -2,6 +2,7 @@ from django.urls import include, path
 
 from issues.accounts import people
 from issues.accounts import views as accounts
+from issues.notify import views as webhooks
 from issues.views import ask, composer, inbox, lists, manage, posts, thread
 
 post_routes = [
@@ -35,6 +36,8 @@ urlpatterns = [
     path("inbox/", inbox.inbox, name="inbox"),
     path("unsubscribe/<str:key>/", inbox.unsubscribe, name="unsubscribe"),
     path("preferences/", accounts.preferences, name="preferences"),
+    path("webhooks/", webhooks.webhook_list, name="webhooks"),
+    path("webhooks/<int:pk>/", webhooks.webhook_page, name="webhook"),
     path("people/", people.people, name="people"),
     path("people/<int:pk>/", people.change_person, name="person"),
     path("accounts/me/", accounts.account, name="account"),

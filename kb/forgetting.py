@@ -7,7 +7,18 @@ from django.db.models import Q
 
 from issues.actions.moderation import PURGED, replace_in
 from issues.models import Thread
-from kb.models import Correction, Diagnosis, Digest, Failure, IndexEntry, KnownIssue, KnownIssueRevision, Link, Opinion
+from kb.models import (
+    Correction,
+    Diagnosis,
+    Digest,
+    Failure,
+    IndexEntry,
+    KnownIssue,
+    KnownIssueRevision,
+    Link,
+    Occurrence,
+    Opinion,
+)
 from kb.neighbours import expire_links
 
 
@@ -22,6 +33,7 @@ def on_secret_purged(secret: str, threads: list[Thread], **kwargs: Any) -> None:
         model.objects.filter(thread__in=threads).delete()
     Digest.objects.filter(attachment__post__thread__in=threads).delete()
     replace_in(Opinion.objects.all(), ["cause_text"], secret)
+    replace_in(Occurrence.objects.all(), ["link"], secret)
     replace_in(Correction.objects.all(), ["line_text"], secret)
     replace_in(KnownIssue.objects.all(), ["title", "symptom", "cause", "fix", "affected", "fixed_in", "rule"], secret)
     for rows, field in ((KnownIssueRevision.objects.all(), "content"), (Correction.objects.all(), "environment")):

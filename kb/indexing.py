@@ -1,14 +1,17 @@
 """Read a thread and store what it holds. Reading is slow and takes no lock; storing is quick and does."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 
 from django.db import transaction
+from django.db.models import Prefetch
 
 from issues.actions import changes
 from issues.actions.threads import replace_provisional_title
 from issues.attachments.logs import LogText
-from issues.models import Attachment, Post, Thread
+from issues.models import Post, Thread
 from issues.models.threads import ThreadQuerySet
 from kb.analysis import Analysis, Category, Cause
 from kb.analysis.overview import proposed_title
@@ -18,10 +21,11 @@ from kb.corrections import marked_cause
 from kb.digests import digest_of
 from kb.matching import index, terms
 from kb.matching.profile import Profile, Report, profile_of
-from kb.models import Correction, Diagnosis, Failure
+from kb.models import Correction, Diagnosis, Failure, Opinion
 from kb.site.analyzer import analyzer
 
 _MOST_FAILURES = 20
+_FILES = Prefetch("attachments", to_attr="files")
 
 Found = tuple[LogText, Cause]
 
@@ -46,19 +50,24 @@ class Reading:
 
 
 def read(thread: Thread) -> Reading:
-    posts = list(thread.posts.filter(hidden=False).prefetch_related("attachments"))
-    logs = [
-        LogText(post, file)
-        for post in posts
-        for file in [None, *post.attachments.all()]
-        if file is None or file.kind == Attachment.Kind.LOG
-    ]
-    names = [file.name for post in posts for file in post.attachments.all()]
-    return reading_of(thread, logs, Correction.objects.filter(thread=thread).first(), names)
+    ((_thread, reader),) = readers([thread])
+    return reader()
 
 
-def reading_of(thread: Thread, logs: list[LogText], correction: Correction | None, file_names: list[str]) -> Reading:
-    correction, question = correction or Correction(), logs[0].post
+def readers(threads: list[Thread]) -> Iterator[tuple[Thread, Callable[[], Reading]]]:
+    """Loads many threads at once. Each is then read by itself, and may fail by itself."""
+    posts: dict[int, list[Post]] = defaultdict(list)
+    for post in Post.objects.filter(thread__in=threads, hidden=False).prefetch_related(_FILES):
+        posts[post.thread_id].append(post)
+    corrections = Correction.objects.in_bulk([thread.pk for thread in threads])
+    for thread in threads:
+        yield thread, partial(_reading, thread, posts[thread.pk], corrections.get(thread.pk) or Correction())
+
+
+def _reading(thread: Thread, posts: list[Post], correction: Correction) -> Reading:
+    question, files = posts[0], {post: post.files for post in posts}  # type: ignore[attr-defined]
+    logs = [LogText(post, file) for post in posts for file in [None, *files[post]] if not file or file.text]
+    file_names = [file.name for own in files.values() for file in own]
     analyses, texts = {}, {}
     for log in logs:
         analyses[log], texts[log] = digest_of(log) if log.attachment else _read_post(log.post)
@@ -86,28 +95,30 @@ def reading_of(thread: Thread, logs: list[LogText], correction: Correction | Non
 
 
 @transaction.atomic
-def store(reading: Reading) -> bool:
-    """Does nothing if the thread has changed since it was read: that change has a reading of its own to come."""
-    thread = reading.thread
-    if changes.locked(thread).revision > thread.revision:
-        return False
-    if stored := Diagnosis.objects.filter(thread=thread).first():
-        reading.diagnosis.announced = stored.announced
-        thread.failures.all().delete()
-        for opinion in thread.opinions.exclude(cause_text=""):
-            thread.opinions.filter(pk=opinion.pk).update(signature=signature_of(opinion.cause_text))
-    reading.diagnosis.save(force_insert=stored is None)
-    Failure.objects.bulk_create(reading.rows())
-    index.store(thread, reading.profile, reading.searchable)
-    return True
+def store(*readings: Reading) -> list[Thread]:
+    """Gives the threads it stored. One that changed since it was read is left out: it has another reading to come."""
+    wanted = Thread.objects.filter(pk__in=[reading.thread.pk for reading in readings]).order_by("pk")
+    revisions = dict(wanted.select_for_update(no_key=True).values_list("pk", "revision"))
+    current = [reading for reading in readings if revisions.get(reading.thread.pk) == reading.thread.revision]
+    threads = [reading.thread for reading in current]
+    if announced := dict(Diagnosis.objects.filter(thread__in=threads).values_list("thread", "announced")):
+        for model in (Diagnosis, Failure):
+            model.objects.filter(thread__in=threads).delete()
+        for opinion in Opinion.objects.filter(thread__in=threads).exclude(cause_text=""):
+            Opinion.objects.filter(pk=opinion.pk).update(signature=signature_of(opinion.cause_text))
+    for reading in current:
+        reading.diagnosis.announced = announced.get(reading.thread.pk, "")
+    Diagnosis.objects.bulk_create(reading.diagnosis for reading in current)
+    Failure.objects.bulk_create(row for reading in current for row in reading.rows())
+    index.store([(reading.thread, reading.profile, reading.searchable) for reading in current])
+    return threads
 
 
 def refresh(thread: Thread) -> None:
     """Analyse and index a thread on the spot. Its links are made when it is next viewed."""
     reading = read(thread)
     with transaction.atomic():
-        if store(reading):
-            changes.settle(thread)
+        changes.settle(*store(reading))
 
 
 def outdated_threads() -> ThreadQuerySet:

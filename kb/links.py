@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db import models
-from django.db.models import Exists, F, FilteredRelation, OuterRef, Q, Subquery
+from django.db.models import Count, Exists, F, FilteredRelation, OuterRef, Q, Subquery
 
 from issues import access
 from issues.models import Change, Post, Status, Thread
@@ -14,7 +14,7 @@ from kb.known_issues.rules import known_issues_for
 from kb.matching.matcher import Match, Result, as_match, with_answers
 from kb.matching.profile import Finding
 from kb.matching.reasons import ALSO_SEEN, Reason
-from kb.models import Diagnosis, Failure, KnownIssue, Opinion, Verdict
+from kb.models import Diagnosis, Failure, KnownIssue, Occurrence, Opinion, Verdict
 from kb.opinions import Tally, tally_of, with_tallies
 from kb.site.celery import send
 
@@ -35,6 +35,8 @@ class Links:
     diagnosis: Diagnosis | None
     failures: list[Failure]
     feedback: Tally  # On the thread's own answer.
+    runs: int
+    last_run: Occurrence | None
     known_issues: list[KnownIssue]
     results: list[Match]
     also_open: list[Thread]
@@ -53,11 +55,15 @@ def ask_for_links(thread: Thread) -> None:
 def links_for(viewer: access.Viewer, thread: Thread) -> Links:
     # The state is read first: were it second, "done" could come with the links from before.
     leading = Failure.objects.filter(thread=thread, rank=0, post__number__gt=0, post__hidden=False)
-    texts = {
+    runs = Occurrence.objects.filter(thread=thread)
+    beside = {
+        "runs": Subquery(runs.values("thread").annotate(count=Count("pk")).values("count")),
+        "last_run_at": Subquery(runs.order_by("-pk").values("created_at")[:1]),
+        "last_run_link": Subquery(runs.order_by("-pk").values("link")[:1]),
         "question": Subquery(Post.objects.filter(thread=thread, number=0).values("text")),
         "leading_reply": Subquery(leading.values("post__text")),
     }
-    standing: Any = with_tallies(_standing(thread)).annotate(**texts).get()
+    standing: Any = with_tallies(_standing(thread)).annotate(**beside).get()
     diagnosis = getattr(standing, "diagnosis", None)
     failures = list(thread.failures.filter(post__hidden=False).defer("context"))
     opinions = list(thread.opinions.select_related("user"))
@@ -81,6 +87,8 @@ def links_for(viewer: access.Viewer, thread: Thread) -> Links:
         diagnosis=diagnosis,
         failures=failures,
         feedback=tally_of(standing),
+        runs=standing.runs or 0,
+        last_run=standing.runs and Occurrence(created_at=standing.last_run_at, link=standing.last_run_link),
         known_issues=known_issues_for(asked_in, failures),
         results=[match for rank, match in enumerate(resolved) if rank < MOST_SHOWN or match.thread.pk in by_hand],
         also_open=also_open,

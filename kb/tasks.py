@@ -6,8 +6,9 @@ from typing import Any
 from django.db import InterfaceError, OperationalError
 
 from issues.actions import attachments, changes
+from issues.api.idempotency import forget_old_keys
 from issues.models import Thread
-from issues.notify import mail
+from issues.notify import deliveries, mail
 from kb import digests, indexing, linking, neighbours
 from kb.site.celery import SLOW_QUEUE, app, send
 
@@ -51,9 +52,16 @@ def sweep(everything: bool = False) -> None:
 
 
 @app.task
-def chores() -> None:
+def deliver() -> None:
     mail.send_due()
+    deliveries.send_due()
+
+
+@app.task
+def tidy() -> None:
     attachments.clear_unposted()
+    deliveries.forget_old()
+    forget_old_keys()
 
 
 def on_thread_changed(thread_id: int, **kwargs: Any) -> None:

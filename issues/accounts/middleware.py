@@ -5,7 +5,7 @@ from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 
 # The API asks for its own token.
-_OPEN_TO_ALL = ("/accounts/", "/api/", "/healthz", "/preferences/", "/unsubscribe/")
+_OPEN_TO_ALL = ("/accounts/", "/api/v1/", "/healthz", "/preferences/", "/unsubscribe/")
 
 
 def private_site(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:

@@ -60,9 +60,11 @@ def claim(thread_id: int) -> bool:
     return waiting.update(state=Change.State.RUNNING, attempts=F("attempts") + 1, overdue_at=overdue_at) > 0
 
 
-def settle(thread: Thread) -> None:
-    """Changes made since this copy of the thread was read stay pending."""
-    thread.changes.filter(revision__lte=thread.revision).delete()
+def settle(*threads: Thread) -> None:
+    """Changes made since these copies of the threads were read stay pending."""
+    for revision in {thread.revision for thread in threads}:
+        at_revision = [thread for thread in threads if thread.revision == revision]
+        Change.objects.filter(thread__in=at_revision, revision__lte=revision).delete()
 
 
 def fail(thread: Thread) -> None:

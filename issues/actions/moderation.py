@@ -1,5 +1,6 @@
 """Hiding is shown in the timeline and can be undone. Purging and deleting are an admin's, and cannot."""
 
+import json
 from collections.abc import Iterable
 from typing import Any
 
@@ -16,7 +17,7 @@ from issues.actions.changes import locked, record_event
 from issues.actions.posts import locked_post
 from issues.actions.threads import set_labels, set_status
 from issues.errors import ConflictError, RefusalError
-from issues.models import Attachment, Event, Label, Notice, Post, PostRevision, Status, Thread, User
+from issues.models import Attachment, Event, Label, Notice, Post, PostRevision, Replay, Status, Thread, User
 from issues.text.intake import pieces_of, storable
 
 PURGED = "<purged>"
@@ -85,6 +86,7 @@ def purge_secret(admin: User, thread: Thread, secret: str) -> list[Thread]:
         set_labels(holder, [name for name in holder.label_names if secret.lower() not in name])
         record_event(holder, Event.Kind.PURGED, admin)
     labels.delete()
+    replace_in(Replay.objects.all(), ["body"], json.dumps(secret, ensure_ascii=False)[1:-1])
     secret_purged.send(Thread, secret=secret, threads=threads)
     return threads
 

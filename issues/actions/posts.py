@@ -12,8 +12,10 @@ from issues.actions.attachments import attach
 from issues.actions.changes import locked, record_event, save_with_change
 from issues.actions.mentions import follow_references
 from issues.actions.threads import title_from
+from issues.actions.webhooks import announce
 from issues.errors import ConflictError, RefusalError
-from issues.models import Event, Notice, Post, Thread, User
+from issues.models import Event, Notice, Post, Thread, Topic, User
+from issues.transfer.identity import post_identity
 
 
 def edit_post(
@@ -67,13 +69,14 @@ def split_off(actor: User, post: Post, title: str = "") -> Thread:
     Notice.objects.filter(post=post).delete()
     Event.objects.filter(post=post).update(other=new)
     # The old thread keeps the reply's outside id, so that a later import does not bring it back.
-    external_id, post.thread, post.number = post.external_id, new, 0
+    external_id, post.thread, post.number = post_identity(post), new, 0
     post.save(update_fields=["thread", "number"])
     old.reply_count -= 1
     record_event(old, Event.Kind.SPLIT_TO, actor, other=new, old=external_id)
     new.events.create(kind=Event.Kind.SPLIT_FROM, actor=actor, other=old)
     notices.start_watching(post.author, new)
     notices.tell([post.author], new, Notice.Kind.SPLIT, actor, other=old)
+    announce(Topic.OPENED, new, actor)
     return new
 
 

@@ -12,8 +12,9 @@ from issues.actions import notices
 from issues.actions.attachments import attach
 from issues.actions.changes import locked, record_event, request_work, save_with_change
 from issues.actions.mentions import follow_references
+from issues.actions.webhooks import announce
 from issues.errors import ConflictError, RefusalError
-from issues.models import Event, Label, Notice, Post, Status, Thread, Turn, User
+from issues.models import Event, Label, Notice, Post, Status, Thread, Topic, Turn, User
 from issues.text import summary
 
 
@@ -42,6 +43,7 @@ def open_thread(
         attach(author, question, attachments)
         notices.start_watching(author, thread)
         follow_references(author, question)
+        announce(Topic.OPENED, thread, author)
     return thread
 
 
@@ -68,10 +70,12 @@ def reply(
                 kind=Event.Kind.CHANGED, actor=author, field="status", old=thread.status, new=Status.OPEN
             )
             thread.status, thread.turn = Status.OPEN, Turn.ASKER_REPLIED
+            announce(Topic.STATUS, thread, author)
         record_event(thread, Event.Kind.REPLIED, author, post=post)
         notices.start_watching(author, thread)
         mentioned = follow_references(author, post)
         notices.tell_watchers(thread, Notice.Kind.REPLY, author, post=post, besides=mentioned)
+        announce(Topic.REPLIED, thread, author, post)
     return post
 
 
@@ -114,6 +118,7 @@ def set_status(actor: User, thread: Thread, status: str) -> None:
         thread.turn = Turn.REOPENED
     thread.status, thread.accepted_post, thread.duplicate_of = status, None, None
     notices.tell_watchers(thread, Notice.Kind.STATUS, actor, detail=status)
+    announce(Topic.STATUS, thread, actor)
 
 
 def next_number(thread: Thread) -> int:

@@ -10,8 +10,9 @@ from issues import access, limits
 from issues.actions import notices
 from issues.actions.changes import locked, record_event, touch
 from issues.actions.threads import set_labels, set_status
+from issues.actions.webhooks import announce
 from issues.errors import RefusalError
-from issues.models import Event, Notice, Status, Thread, User
+from issues.models import Event, Notice, Status, Thread, Topic, User
 from issues.models.threads import IDENTIFIER_LENGTH
 
 MOST_AT_ONCE = 200
@@ -81,6 +82,7 @@ def release(actor: User, version: str) -> list[Thread]:
         thread.status = Status.NEEDS_INFO
         record_event(thread, Event.Kind.RELEASED, actor, new=thread.fixed_in)
         notices.tell_watchers(thread, Notice.Kind.RETEST, actor, detail=thread.fixed_in)
+        announce(Topic.STATUS, thread, actor)
     return threads
 
 

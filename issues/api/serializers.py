@@ -19,6 +19,7 @@ class ThreadSerializer(serializers.ModelSerializer[Thread]):
     labels = serializers.ListField(child=serializers.CharField(), source="label_names")
     affected = serializers.IntegerField(source="affected_count")
     external_id = OptionalName()
+    source_url = OptionalName()
     duplicate_of = serializers.SerializerMethodField()
     demo = serializers.BooleanField(source="is_demo")
 
@@ -42,6 +43,7 @@ class ThreadSerializer(serializers.ModelSerializer[Thread]):
             "reply_count",
             "source",
             "external_id",
+            "source_url",
             "demo",
             "created_at",
             "updated_at",

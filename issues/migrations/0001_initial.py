@@ -1,3 +1,5 @@
+import uuid
+
 import django.contrib.auth.validators
 import django.db.models.deletion
 import django.db.models.functions.text
@@ -21,6 +23,32 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["name"],
             },
+        ),
+        migrations.CreateModel(
+            name="Webhook",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("standard", "Standard webhook"),
+                            ("feishu", "Feishu"),
+                            ("dingtalk", "DingTalk"),
+                            ("wecom", "WeCom"),
+                            ("slack", "Slack"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("url", models.CharField(max_length=1000)),
+                ("secret", models.CharField(blank=True, max_length=200)),
+                ("topics", models.JSONField()),
+                ("language", models.CharField(max_length=10)),
+                ("site_url", models.CharField(max_length=1000)),
+                ("is_active", models.BooleanField(default=True)),
+                ("quiet_until", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
         ),
         migrations.CreateModel(
             name="User",
@@ -219,6 +247,8 @@ class Migration(migrations.Migration):
                 ("fixed_in", models.CharField(blank=True, max_length=200)),
                 ("source", models.CharField(blank=True, max_length=200)),
                 ("external_id", models.CharField(blank=True, max_length=200)),
+                ("source_url", models.CharField(blank=True, max_length=1000)),
+                ("source_stamp", models.CharField(blank=True, max_length=40)),
                 ("reply_count", models.PositiveIntegerField(default=0)),
                 ("affected_count", models.PositiveIntegerField(default=1)),
                 ("revision", models.PositiveIntegerField(default=0)),
@@ -458,6 +488,78 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("message_id", models.UUIDField(default=uuid.uuid4)),
+                ("topic", models.CharField(max_length=30)),
+                ("status", models.CharField(blank=True, max_length=20)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Waiting"),
+                            ("sent", "Sent"),
+                            ("failed", "Failed"),
+                            ("withheld", "Withheld: no longer public"),
+                        ],
+                        default="pending",
+                        max_length=10,
+                    ),
+                ),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("outcome", models.CharField(blank=True, max_length=200)),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("created_at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                (
+                    "actor",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "post",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="issues.post"
+                    ),
+                ),
+                (
+                    "thread",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="issues.thread"
+                    ),
+                ),
+                (
+                    "webhook",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="deliveries", to="issues.webhook"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Replay",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.CharField(max_length=255)),
+                ("request_digest", models.CharField(max_length=64)),
+                ("body", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("user", "key"), name="one_reply_per_key")],
+            },
+        ),
         migrations.AddIndex(
             model_name="thread",
             index=models.Index(fields=["-updated_at"], name="thread_by_activity"),
@@ -497,5 +599,9 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(
                 condition=models.Q(("kind", "fix")), fields=("user", "thread", "other"), name="one_notice_per_fix"
             ),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(condition=models.Q(("state", "pending")), fields=["due_at"], name="delivery_to_send"),
         ),
     ]

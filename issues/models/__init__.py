@@ -3,11 +3,14 @@ from issues.models.changes import Change
 from issues.models.events import Event
 from issues.models.notices import Notice, Subscription
 from issues.models.people import Invitation, Role, Token, User
+from issues.models.replays import Replay
 from issues.models.threads import Label, Post, PostRevision, Priority, Status, Thread, Turn
+from issues.models.webhooks import Delivery, Topic, Webhook
 
 __all__ = [
     "Attachment",
     "Change",
+    "Delivery",
     "Event",
     "Invitation",
     "Label",
@@ -15,11 +18,14 @@ __all__ = [
     "Post",
     "PostRevision",
     "Priority",
+    "Replay",
     "Role",
     "Status",
     "Subscription",
     "Thread",
     "Token",
+    "Topic",
     "Turn",
     "User",
+    "Webhook",
 ]

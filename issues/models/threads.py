@@ -1,5 +1,6 @@
 from typing import Self
 
+from django.core.validators import RegexValidator
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -10,6 +11,8 @@ from issues.models.people import User
 DEMO_SOURCE = "dejalog-demo"
 LABEL_LENGTH = 50
 IDENTIFIER_LENGTH = 200
+URL_LENGTH = 1_000
+WEB_ADDRESS = RegexValidator(r"^https?://\S+$", _("This must be an http or https address."))
 
 
 class Status(models.TextChoices):
@@ -75,6 +78,8 @@ class Thread(models.Model):
     duplicate_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="duplicates")
     source = models.CharField(max_length=IDENTIFIER_LENGTH, blank=True)
     external_id = models.CharField(max_length=IDENTIFIER_LENGTH, blank=True)
+    source_url = models.CharField(max_length=URL_LENGTH, blank=True)
+    source_stamp = models.CharField(max_length=40, blank=True)  # Tells an importer whether the source has changed.
     reply_count = models.PositiveIntegerField(default=0)
     affected_count = models.PositiveIntegerField(default=1)  # The asker, and all who have this too.
     revision = models.PositiveIntegerField(default=0)  # Counts this thread's changes.

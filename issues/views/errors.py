@@ -28,7 +28,12 @@ class RefusalMiddleware:
         return self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        return _reply(request, error.status, error.code, error.detail) if isinstance(error, RefusalError) else None
+        if not isinstance(error, RefusalError):
+            return None
+        response = _reply(request, error.status, error.code, error.detail)
+        for name, value in error.headers.items():
+            response[name] = value
+        return response
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -57,7 +62,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def _reply(request: HttpRequest, status: int, code: str, detail: str) -> HttpResponse:
-    if request.path_info.startswith("/api/"):
+    if request.path_info.startswith("/api/v1/"):
         return error_response(status, code, detail)
     # The header looks the user up, which is unsafe before sessions are ready or when the database is at fault.
     with_header = status != 500 and hasattr(request, "user")

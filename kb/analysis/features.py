@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kb.analysis.cues import ERROR_FORMS, NEVER_A_CAUSE, SPECIFIC, Cue
-from kb.analysis.log import Log, Mask, Numbers, latest
+from kb.analysis.log import Log, Mask, Numbers
 
 Scores = NDArray[np.float64]
 
@@ -20,6 +20,7 @@ _WEIGHTS = np.array([_CHOSEN.get(cue.name.lower(), 0.0) for cue in Cue])
 _BIAS = -3.0
 _MOST_CANDIDATES = 160
 _FAR = 1_000
+_OWN_CUES = {cue.name.lower(): int(cue) for cue in Cue if cue not in (*NEVER_A_CAUSE, Cue.SPEECH)}
 _NEIGHBOUR_CUES = [Cue.FRAME, Cue.SOURCE, Cue.DECORATION, Cue.TEST_FAILURE, Cue.INTRODUCES, Cue.LOCATED, Cue.PROGRESS]
 _LETTERS = bytes(range(ord("a"), ord("z") + 1)) + b" "
 
@@ -79,7 +80,7 @@ def _shortlist(log: Log, priors: Scores) -> Numbers:
 
 def _log_features(log: Log, priors: Scores) -> Iterator[tuple[str, NDArray[np.generic]]]:
     positions = np.arange(len(log))
-    yield from ((cue.name.lower(), log.cues[:, cue]) for cue in Cue if cue not in (*NEVER_A_CAUSE, Cue.SPEECH))
+    yield from ((name, log.cues[:, cue]) for name, cue in _OWN_CUES.items())
     yield "telling", log.telling
     yield "prior", priors
     yield "prior_below_best", priors.max() - priors
@@ -116,10 +117,12 @@ def _log_features(log: Log, priors: Scores) -> Iterator[tuple[str, NDArray[np.ge
         yield f"trouble_within_{reach}", _window(log.trouble, reach, reach).sum(axis=1)
         yield f"best_prior_before_{reach}", _window(priors, reach, 0, 2 * _BIAS)[:, :-1].max(axis=1)
         yield f"best_prior_after_{reach}", _window(priors, 0, reach, 2 * _BIAS)[:, 1:].max(axis=1)
+    no_cues = np.zeros_like(log.cues[:1])
+    padded_cues = np.concatenate((no_cues, log.cues, no_cues))
     for name, step in (("previous", 0), ("next", 2)):
         yield f"{name}_prior", _window(priors, 1, 1, 2 * _BIAS)[:, step]
         for cue in _NEIGHBOUR_CUES:
-            yield f"{name}_{cue.name.lower()}", _window(log.cues[:, cue], 1, 1)[:, step]
+            yield f"{name}_{cue.name.lower()}", padded_cues[step : step + len(log), cue]
 
     episodes = log.episodes
     best = np.full(episodes[-1] + 1, 2 * _BIAS)
@@ -141,14 +144,14 @@ def _shape_features(messages: list[bytes]) -> dict[str, NDArray[np.generic]]:
 
 def _distances(mask: Mask, cap: int = _FAR) -> tuple[Numbers, Numbers]:
     """Records since the last marked one, and until the next."""
-
-    def since(marks: Mask) -> Numbers:
-        previous = latest(marks)
-        return np.where(previous < 0, cap, np.minimum(np.arange(len(marks)) - previous, cap))
-
-    return since(mask), since(mask[::-1])[::-1]
+    marked, positions = mask.nonzero()[0], np.arange(len(mask))
+    ends = np.concatenate(((-cap,), marked, (len(mask) + cap,)))
+    since = positions - ends[marked.searchsorted(positions)]
+    until = ends[marked.searchsorted(positions, "right") + 1] - positions
+    return np.minimum(since, cap), np.minimum(until, cap)
 
 
 def _window(values: NDArray[np.generic], before: int, after: int, fill: float = 0) -> Scores:
     padded = np.concatenate((np.full(before, fill), values, np.full(after, fill)))
-    return np.lib.stride_tricks.sliding_window_view(padded, before + after + 1)
+    # The same as sliding_window_view, whose checks cost more than a short log's sums.
+    return np.ndarray((len(values), before + after + 1), padded.dtype, padded, strides=padded.strides * 2)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,7 +34,7 @@ class Log:
         return len(self.lines)
 
     def has(self, *cues: Cue) -> Mask:
-        return np.asarray(self.cues[:, cues].any(axis=1))
+        return self.cues[:, cues[0]].copy() if len(cues) == 1 else self.cues @ _chosen(cues)
 
     def record(self, index: int) -> bytes:
         return self.prefixes[index] + self.messages[index]
@@ -157,3 +157,8 @@ def _mark_echoes(log: Log) -> None:
     """Each caller reports a failure again, more vaguely."""
     source = latest(log.telling & ~log.has(Cue.SECONDARY))
     log.cues[:, Cue.ECHO] = (source >= 0) & (log.episodes[source] == log.episodes)
+
+
+@cache
+def _chosen(cues: tuple[Cue, ...]) -> Mask:
+    return np.isin(np.arange(len(Cue)), cues)

@@ -32,11 +32,15 @@ class Ranker:
 
     def scores(self, candidates: Candidates) -> Scores:
         splits, thresholds, leaves = self._arrays
-        table = candidates.features[:, [candidates.names.index(name) for name in self.features]]
-        rows, trees = np.arange(len(table))[:, None], np.arange(len(leaves))
+        columns = {name: column for column, name in enumerate(candidates.names)}
+        table = candidates.features[:, [columns[name] for name in self.features]]
+        # Flat indices, which NumPy follows several times faster than pairs.
+        rows, trees = np.arange(len(table))[:, None] * table.shape[1], np.arange(len(leaves))
+        values, roots = table.ravel(), trees * splits.shape[1]
         nodes = np.zeros((len(table), len(leaves)), np.intp)
         for _level in range(splits.shape[1].bit_length()):
-            nodes = 2 * nodes + 1 + (table[rows, splits[trees, nodes]] > thresholds[trees, nodes])
+            here = roots + nodes
+            nodes = 2 * nodes + 1 + (values.take(rows + splits.take(here)) > thresholds.take(here))
         corrections: Scores = leaves[trees, nodes - splits.shape[1]].sum(axis=1)
         return candidates.priors + corrections * (_SHARE_BESIDE_A_PACK if candidates.has_pack else 1)
 

@@ -1,5 +1,6 @@
 """Threads written to show the product. Their people and projects are made up."""
 
+import logging
 import tomllib
 from datetime import timedelta
 from pathlib import Path
@@ -7,10 +8,12 @@ from typing import Any
 
 from django.utils import timezone
 
-from issues.models import Status, Thread
 from issues.models.threads import DEMO_SOURCE
-from issues.transfer.records import PostRecord, ThreadRecord
-from kb.importing import import_threads
+from issues.transfer.checking import checked
+from issues.transfer.records import Entry
+from kb.importing import Import
+
+logger = logging.getLogger(__name__)
 
 _FOLDER = Path(__file__).parent
 
@@ -20,16 +23,11 @@ def sample_log() -> str:
 
 
 def load() -> None:
-    known = set(Thread.objects.filter(source=DEMO_SOURCE).values_list("external_id", flat=True))
     threads = tomllib.loads((_FOLDER / "threads.toml").read_text("utf-8"))
-    import_threads(_record(name, thread) for name, thread in threads.items() if name not in known)
+    Import(logger.error).run(checked(_entry(name, thread) for name, thread in threads.items()))
 
 
-def _record(name: str, thread: dict[str, Any]) -> ThreadRecord:
+def _entry(name: str, thread: dict[str, Any]) -> Entry:
     asked = timezone.now() - timedelta(days=thread["days_ago"])
-    posts = [
-        PostRecord(str(number), post["author"], post["text"], asked + timedelta(hours=2 * number), "accepted" in post)
-        for number, post in enumerate(thread["posts"])
-    ]
-    status = Status.RESOLVED if any(post.accepted for post in posts) else Status.OPEN
-    return ThreadRecord(DEMO_SOURCE, name, thread["title"], posts, status, thread["labels"])
+    posts = [post | {"created_at": asked + timedelta(hours=2 * number)} for number, post in enumerate(thread["posts"])]
+    return Entry(name, thread | {"source": DEMO_SOURCE, "external_id": name, "posts": posts}, stamp="demo")

@@ -6,6 +6,7 @@ from rest_framework.response import Response
 
 from issues import access
 from issues.api.base import Endpoint
+from issues.api.idempotency import idempotent
 from kb.access import visible_article, visible_articles, visible_history
 from kb.known_issues import articles, rules, serializers
 from kb.models import KnownIssue, KnownIssueRevision
@@ -24,6 +25,7 @@ class ArticleList(ListModelMixin, Endpoint):
         return self.list(request)
 
     @extend_schema(request=serializers.NewArticleSerializer, responses={201: serializer_class})
+    @idempotent
     def post(self, request: Request) -> Response:
         """Write a known issue. With `thread`, fields left out are taken from that resolved thread."""
         fields = self.validated(serializers.NewArticleSerializer)

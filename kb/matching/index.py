@@ -1,10 +1,11 @@
 """The postings index. No other module touches its tables."""
 
 import struct
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import starmap
 from typing import Any
 
 from django.db import connection
@@ -21,23 +22,27 @@ _ROWS_PER_STATEMENT = 2_000
 _WEIGHTED_TERM = struct.Struct("<qh")
 
 
-def store(thread: Thread, profile: Profile, searchable: set[int]) -> None:
-    """Make the index hold exactly this for a thread. The caller holds the thread's lock."""
-    old = IndexEntry.objects.filter(thread=thread).first() or IndexEntry(thread=thread)
-    new = IndexEntry(
-        thread=thread,
-        is_counted=thread.is_public,
-        vector=_pack(profile.vector),
-        search_only=_pack(dict.fromkeys(searchable - profile.vector.keys(), 0)),
-        pairs=_pack_keys(profile.pairs),
-        lines=_pack_keys(profile.lines),
-    )
-    _replace(old, new)
-    new.save()
+def store(threads: Sequence[tuple[Thread, Profile, set[int]]]) -> None:
+    """Make the index hold exactly these profiles and search terms. The caller holds the threads' locks."""
+    entries = [
+        IndexEntry(
+            thread_id=thread.pk,
+            is_counted=thread.is_public,
+            vector=_pack(profile.vector),
+            search_only=_pack(dict.fromkeys(searchable - profile.vector.keys(), 0)),
+            pairs=_pack_keys(profile.pairs),
+            lines=_pack_keys(profile.lines),
+        )
+        for thread, profile, searchable in threads
+    ]
+    old = IndexEntry.objects.in_bulk([entry.pk for entry in entries])
+    fields = ["is_counted", "vector", "search_only", "pairs", "lines"]
+    IndexEntry.objects.bulk_create(entries, update_conflicts=True, update_fields=fields, unique_fields=["thread"])
+    _replace([(old.get(entry.pk) or IndexEntry(), entry) for entry in entries])
 
 
 def on_entry_deleted(instance: IndexEntry, **kwargs: Any) -> None:
-    _replace(instance, IndexEntry(thread_id=instance.thread_id))
+    _replace([(instance, IndexEntry(thread_id=instance.thread_id))])
 
 
 @dataclass(frozen=True)
@@ -102,15 +107,19 @@ def holding_all(required: Collection[int], preferred: Collection[int], among: Qu
     return found.order_by(relevance.desc(), "-thread").values_list("thread", flat=True)
 
 
-def _replace(old: IndexEntry, new: IndexEntry) -> None:
-    had, has = (_unpack(entry.search_only) | _unpack(entry.vector) for entry in (old, new))
-    for terms in _batches([term for term, weight in had.items() if has.get(term) != weight]):
-        Posting.objects.filter(thread=new.thread_id, term__in=terms).delete()
-    postings = [(term, new.thread_id, weight) for term, weight in has.items() if had.get(term) != weight]
-    before = {EVERY_THREAD, *had, *_unpack_keys(old.lines)} if old.is_counted else set()
-    after = {EVERY_THREAD, *has, *_unpack_keys(new.lines)} if new.is_counted else set()
+def _replace(entries: Sequence[tuple[IndexEntry, IndexEntry]]) -> None:
+    postings: list[tuple[int, int, int]] = []
+    changes: Counter[int] = Counter()
+    for old, new in entries:
+        had, has = (_unpack(entry.search_only) | _unpack(entry.vector) for entry in (old, new))
+        for terms in _batches([term for term, weight in had.items() if has.get(term) != weight]):
+            Posting.objects.filter(thread=new.thread_id, term__in=terms).delete()
+        postings += [(term, new.thread_id, weight) for term, weight in has.items() if had.get(term) != weight]
+        changes.subtract({EVERY_THREAD, *had, *_unpack_keys(old.lines)} if old.is_counted else ())
+        changes.update({EVERY_THREAD, *has, *_unpack_keys(new.lines)} if new.is_counted else ())
+    postings.sort()
     # In one order for all writers, or two of them deadlock on PostgreSQL.
-    steps = [(term, 1 if term in after else -1) for term in sorted(before ^ after)]
+    steps = sorted((term, step) for term, step in changes.items() if step)
     with connection.cursor() as cursor:
         for rows in _batches(postings):
             cursor.execute(f"INSERT INTO kb_posting (term, thread_id, weight) VALUES {_rows(rows)}")  # noqa: S608
@@ -132,7 +141,9 @@ def _counts(keys: Iterable[int]) -> dict[int, int]:
 
 def _rows(rows: Iterable[tuple[int, ...]]) -> str:
     """SQL rows. The `d` format takes integers alone, so no text can reach a statement this way."""
-    return ",".join("(" + ",".join(f"{value:d}" for value in row) + ")" for row in rows)
+    rows = list(rows)
+    template = f"({','.join(['{:d}'] * len(rows[0]))})"
+    return ",".join(starmap(template.format, rows))
 
 
 def _batches(rows: Sequence[Any]) -> Iterator[Sequence[Any]]:

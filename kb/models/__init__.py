@@ -2,6 +2,7 @@ from kb.models.corrections import Correction
 from kb.models.findings import Diagnosis, Digest, Failure, Link, Verdict
 from kb.models.index import IndexEntry, Posting, Term
 from kb.models.known_issues import KnownIssue, KnownIssueRevision
+from kb.models.occurrences import Occurrence
 from kb.models.opinions import Opinion
 
 __all__ = [
@@ -13,6 +14,7 @@ __all__ = [
     "KnownIssue",
     "KnownIssueRevision",
     "Link",
+    "Occurrence",
     "Opinion",
     "Posting",
     "Term",

@@ -1,12 +1,7 @@
-"""`dejalog` and `python manage.py`."""
+"""`dejalog` and `python manage.py`. Imports wait until they are needed, so that `match` starts at once."""
 
 import os
 import sys
-from importlib.metadata import version
-
-import django
-from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line
 
 _USAGE = """\
 Usage: dejalog COMMAND [options]
@@ -15,7 +10,10 @@ Usage: dejalog COMMAND [options]
   setup              Migrate the database and print the first admin's link
   create_token       Print a new API token for a user
   changepassword     Set a user's password
-  import_threads     Load threads from a JSON Lines file
+  match              Ask a server about a log
+  import_threads     Load threads from JSON Lines, CSV or a folder of logs
+  import_github      Load a repository's issues; also import_gitee and import_discourse
+  export_threads     Write all threads as JSON Lines
   load_known_issues  Add the starter set of known NPU and GPU issues
   remove_demo        Delete the demo threads
   reanalyze          Bring stored threads up to date with the analyser and its packs
@@ -28,10 +26,23 @@ Usage: dejalog COMMAND [options]
 def main() -> None:
     if sys.argv[1:] in ([], ["-h"], ["--help"]):
         print(_USAGE)
-        return
-    if sys.argv[1:] == ["--version"]:
+    elif sys.argv[1:] == ["--version"]:
+        from importlib.metadata import version
+
         print(version("dejalog"))
-        return
+    elif sys.argv[1] == "match":
+        from kb.client import command
+
+        sys.exit(command.main(sys.argv[2:]))
+    else:
+        _run_with_django()
+
+
+def _run_with_django() -> None:
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line
+
     # Not setdefault: a shell set up for another Django project would point us at that one.
     os.environ["DJANGO_SETTINGS_MODULE"] = "kb.site.settings"
     try:

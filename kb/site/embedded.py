@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from queue import Empty
 
 from celery.platforms import EX_OK
@@ -18,7 +19,6 @@ from kb.site.celery import SLOW_QUEUE, app
 logger = logging.getLogger(__name__)
 
 _SHUTDOWN_SECONDS = 5
-_SLOW_POLL_SECONDS = 1
 
 
 @contextmanager
@@ -64,9 +64,13 @@ def _sweep_until(stopping: threading.Event) -> None:
 
 def _work_slowly_until(stopping: threading.Event) -> None:
     """Celery keeps a worker's state per process, so the second queue is read by hand. It also does beat's chores."""
-    while not stopping.wait(_SLOW_POLL_SECONDS):
+    for turn in count():
+        if stopping.wait(1):
+            return
         try:
-            tasks.chores()
+            tasks.deliver()
+            if turn % settings.TIDY_SECONDS == 0:
+                tasks.tidy()
             with app.connection_for_read() as broker, broker.SimpleQueue(SLOW_QUEUE) as queue, suppress(Empty):
                 while message := queue.get_nowait():
                     message.ack()

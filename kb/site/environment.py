@@ -11,6 +11,7 @@ from django.core.exceptions import ImproperlyConfigured
 from filelock import FileLock
 from platformdirs import user_data_path
 
+_SQLITE_PRAGMAS = "PRAGMA journal_mode=WAL; PRAGMA cache_size=-32768; PRAGMA journal_size_limit=67108864"
 _SWITCH_WORDS = {"on": True, "true": True, "1": True, "off": False, "false": False, "0": False}
 
 
@@ -78,7 +79,7 @@ def database(data_dir: Path) -> dict[str, Any]:
         "NAME": data_dir / "dejalog.sqlite3",
         "CONN_MAX_AGE": None,
         # A deferred transaction that turns into a writer fails at once instead of waiting its turn.
-        "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"},
+        "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": _SQLITE_PRAGMAS},
     }
 
 

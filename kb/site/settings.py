@@ -24,6 +24,7 @@ PROXIES = env.number("DEJALOG_PROXIES", 0)
 PRIVATE_SITE = env.switch("DEJALOG_PRIVATE", "off")
 OPEN_SIGNUP = env.switch("DEJALOG_SIGNUP", "off" if PRIVATE_SITE else "on")
 OIDC_SIGNUP = env.switch("DEJALOG_OIDC_SIGNUP", "off")
+WEBHOOK_ALLOW = env.text("DEJALOG_WEBHOOK_ALLOW").lower().replace(",", " ").split()
 
 MAX_TITLE_CHARACTERS = env.number("DEJALOG_MAX_TITLE_CHARACTERS", 300)
 MAX_POST_BYTES = env.number("DEJALOG_MAX_POST_BYTES", 2 * _MB)
@@ -65,6 +66,7 @@ INSTALLED_APPS = [
     "allauth.socialaccount.providers.openid_connect",
     "django_htmx",
     "drf_spectacular",
+    "drf_spectacular_sidecar",
     "rest_framework",
 ]
 MIDDLEWARE = [
@@ -170,7 +172,9 @@ REST_FRAMEWORK = {
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Dejalog",
+    "DESCRIPTION": "Paste a failure, get the earlier fix. Make a token on your account page.",
     "VERSION": "1",
+    "POSTPROCESSING_HOOKS": ["drf_spectacular.hooks.postprocess_schema_enums", "kb.api.docs.add_examples"],
     "COMPONENT_SPLIT_REQUEST": True,
     "SERVE_PERMISSIONS": ["issues.api.permissions.TokenRules"],
     "SCHEMA_PATH_PREFIX": "/api/v1",
@@ -199,7 +203,9 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 # E-mail and large files have a queue of their own, so that they never hold up a new post.
 CELERY_TASK_QUEUES = {name: {"exchange": name, "routing_key": name} for name in ("celery", "slow")}
 SWEEP_SECONDS = 5
+TIDY_SECONDS = 600
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "kb.tasks.sweep", "schedule": SWEEP_SECONDS, "options": {"expires": 60}},
-    "chores": {"task": "kb.tasks.chores", "schedule": 2, "options": {"queue": "slow", "expires": 10}},
+    "tidy": {"task": "kb.tasks.tidy", "schedule": TIDY_SECONDS, "options": {"queue": "slow", "expires": 60}},
+    "deliver": {"task": "kb.tasks.deliver", "schedule": 2, "options": {"queue": "slow", "expires": 10}},
 }

@@ -2,6 +2,7 @@ from django.urls import URLPattern, URLResolver, include, path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from issues.api.errors import no_such_route
+from kb.api import docs, occurrences
 from kb.api import views as api
 from kb.known_issues import api as known_issues_api
 from kb.known_issues import views as known_issues
@@ -13,6 +14,8 @@ api_routes: list[URLPattern | URLResolver] = [
     path("threads/<int:thread_id>/links/", api.LinkList.as_view()),
     path("threads/<int:thread_id>/retry/", api.Retry.as_view()),
     path("threads/<int:thread_id>/analysis/", api.ThreadAnalysis.as_view()),
+    path("threads/<int:thread_id>/occurrences/", occurrences.OccurrenceList.as_view()),
+    path("occurrences/", occurrences.Report.as_view()),
     path("analyze/", api.Analyze.as_view()),
     path("match/", api.MatchText.as_view()),
     path("search/", api.Search.as_view()),
@@ -44,6 +47,7 @@ urlpatterns = [
     path("triage/release/", triage.release, name="release"),
     path("insights/", insights.insights_page, name="insights"),
     path("healthz", health.healthz),
+    path("api/docs/", docs.docs_page, name="api-docs"),
     path("api/v1/", include(api_routes)),
     path("", include("issues.urls")),
 ]

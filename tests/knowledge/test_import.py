@@ -4,7 +4,7 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
-from issues.models import Post, Thread, User
+from issues.models import Delivery, Notice, Post, Thread, Topic, User, Webhook
 from kb import demo
 from kb.models import Posting
 from tests.support import logs
@@ -28,10 +28,10 @@ MINIMAL = {"title": "Only a title", "posts": [{"text": ""}]}
 
 @pytest.fixture
 def load(tmp_path):
-    def load(*records, pack=bytes):
+    def load(*records, pack=bytes, **options):
         lines = [record if isinstance(record, str) else json.dumps(record) for record in records]
         (tmp_path / "threads").write_bytes(pack("\n".join(lines).encode()))
-        call_command("import_threads", tmp_path / "threads")
+        call_command("import_threads", tmp_path / "threads", **options)
 
     return load
 
@@ -79,6 +79,36 @@ def test_an_update_keeps_local_posts_and_decisions(maintainer, load):
     assert (maintainer.search("nightly"), maintainer.search("reworded")) == ([], [thread["id"]])
 
 
+def test_a_dry_run_counts_and_stores_nothing(visitor, load, capsys):
+    load(RECORD)
+    load(RECORD, RECORD | {"external_id": "18", "duplicate_of": "19"}, RECORD | {"external_id": "19"}, dry_run=True)
+    assert "would be added: 2, updated: 0, unchanged: 1" in capsys.readouterr().out
+    assert Thread.objects.count() == 1
+
+
+def test_an_import_tells_nobody(asker, helper, worker, load):
+    asker.ask(logs.DISK_FULL)
+    worker.run()
+    Webhook.objects.create(kind="slack", topics=Topic.values)
+    load(RECORD | {"posts": [*RECORD["posts"], {"text": "Hi @bo, see #1"}]})
+    for thread in asker.get("threads/")["results"]:
+        asker.links(thread), worker.run()
+    assert (Notice.objects.count(), Delivery.objects.count()) == (0, 0)
+
+
+def test_an_update_undoes_no_edit_move_or_purge(admin, load):
+    posts = [*RECORD["posts"], {"text": "An aside"}, {"text": "the phrase is zanzibar"}]
+    load(RECORD | {"posts": posts})
+    (thread,) = admin.get("threads/")["results"]
+    path = f"threads/{thread['id']}/"
+    admin.edit(thread, assignee="root")
+    admin.post(f"{path}posts/{admin.get(path + 'posts/')['results'][2]['id']}/split/", 201)
+    admin.post(path + "purge/", secret="zanzibar")
+    load(RECORD | {"posts": [*posts, {"text": "Newer"}]})
+    assert [post["text"] for post in admin.get(path + "posts/")["results"]][2:] == ["the phrase is <purged>", "Newer"]
+    assert admin.get(path)["assignee"] == "root"
+
+
 def test_an_imported_author_is_not_the_local_person_of_that_name(asker, load):
     load(RECORD | {"private": True})
     assert asker.get("threads/")["results"] == []
@@ -102,7 +132,10 @@ def test_a_duplicate_may_come_before_its_master_and_does_not_reveal_a_private_on
         (MINIMAL | {"status": "solved"}, "status: Use one of open"),
         (MINIMAL | {"posts": [{"text": "x"}, {"text": "y", "created_at": "last week"}]}, "posts.1.created_at"),
         (MINIMAL | {"posts": [{"text": "x", "accepted": True}]}, "not the question"),
-        (MINIMAL | {"posts": [{"text": "x", "attachments": [{}]}]}, "cannot store attachments"),
+        (MINIMAL | {"posts": [{"text": "x", "attachments": [{"name": "a"}]}]}, "one of text, base64 and path"),
+        (MINIMAL | {"posts": [{"text": "", "attachments": [{"name": "a", "path": __file__}]}]}, "import's folder"),
+        (MINIMAL | {"url": "javascript:go()"}, "url: This must be an http"),
+        ({"title": "", "posts": [{"text": ""}]}, "neither a title"),
     ],
 )
 def test_a_bad_record_is_named_and_the_rest_are_stored(visitor, load, capsys, record, problem):
@@ -114,10 +147,11 @@ def test_a_bad_record_is_named_and_the_rest_are_stored(visitor, load, capsys, re
     assert Thread.objects.count() == 1
 
 
-def test_a_cut_off_archive_or_missing_file_is_reported(visitor, load, capsys, tmp_path):
-    with pytest.raises(CommandError):
+def test_a_cut_off_archive_or_missing_file_is_reported(visitor, load, tmp_path):
+    with pytest.raises(CommandError, match="cut off"):
         load(RECORD, pack=lambda data: gzip.compress(data)[:-20])
-    assert "cut off" in capsys.readouterr().err
+    with pytest.raises(CommandError, match="one thread a line"):
+        load(json.dumps([RECORD], indent=2))
     with pytest.raises(CommandError, match="No such file"):
         call_command("import_threads", tmp_path / "absent")
 

@@ -256,3 +256,12 @@ def test_reading_posting_and_replying_without_javascript(site, new_page):
     press(page, "Accept as the answer")
     page.get_by_role("link", name="a.log").click()
     expect(page.locator(".line.error").first).to_contain_text("No space left")
+
+
+def test_the_api_reference_works_with_no_other_host(site, new_page):
+    page = new_page()
+    page.goto("/api/docs/")
+    page.get_by_text("/api/v1/match/", exact=True).click()
+    press(page, "Try it out")
+    press(page, "Execute")
+    expect(page.locator(".live-responses-table")).to_contain_text('"causes"')

@@ -118,7 +118,7 @@ def test_an_upload_is_its_uploaders_until_posted_and_cleared_if_never(asker, hel
     thread = asker.ask("question", attachments=[posted["id"]])
     asker.post(f"threads/{thread['id']}/posts/", 400, text="again", attachments=[posted["id"]])
     Attachment.objects.update(created_at=timezone.now() - timedelta(days=2))
-    tasks.chores()
+    tasks.tidy()
     assert (Attachment.objects.get().pk, len(stored_files(settings))) == (posted["id"], 1)
     asker.delete(f"attachments/{posted['id']}/")
     assert stored_files(settings) == []

@@ -44,7 +44,7 @@ def test_a_reply_is_mailed_once_in_the_readers_language(asker, helper, mailbox):
     thread = asker.ask("question", title="加载失败\nBcc: x@example.org <b>")
     asker.browser.post("/preferences/", {"language": "zh-hans"})
     helper.reply(thread, "Try <this> & that.")
-    tasks.chores(), tasks.chores()
+    tasks.deliver(), tasks.deliver()
     (message,) = mailbox
     assert (message["To"], message["Bcc"]) == ("ana@example.org", None)
     assert message["Subject"].strip() == f"[Dejalog #{thread['id']}] 加载失败 Bcc: x@example.org <b>"
@@ -55,7 +55,7 @@ def test_a_reply_is_mailed_once_in_the_readers_language(asker, helper, mailbox):
 def test_the_unsubscribe_link_needs_no_sign_in_and_opening_it_changes_nothing(asker, helper, mailbox, settings):
     first, second = asker.ask("first"), asker.ask("second")
     helper.reply(first, "one")
-    tasks.chores()
+    tasks.deliver()
     link, reader = mailbox.link("unsubscribe"), Client(enforce_csrf_checks=True)
     assert link in mailbox[0]["List-Unsubscribe"]
     settings.PRIVATE_SITE = True
@@ -65,11 +65,11 @@ def test_the_unsubscribe_link_needs_no_sign_in_and_opening_it_changes_nothing(as
 
     reader.post(link, {"thread": ""})
     helper.reply(first, "two"), helper.reply(second, "three")
-    tasks.chores()
+    tasks.deliver()
     assert [message["Subject"][-5:] for message in mailbox] == ["first", "econd"]
     reader.post(link, {"List-Unsubscribe": "One-Click"})
     helper.reply(second, "four")
-    tasks.chores()
+    tasks.deliver()
     assert (len(mailbox), len(asker.notices())) == (2, 3)
 
 
@@ -78,11 +78,11 @@ def test_mail_waits_for_a_server_that_is_down_and_skips_what_was_hidden(asker, h
     helper.reply(thread, "kept")
     spam = helper.reply(thread, "spam")
     mailbox.is_down = True
-    tasks.chores()
+    tasks.deliver()
     maintainer.post(f"threads/{thread['id']}/posts/{spam['id']}/hide/")
     mailbox.is_down = False
     Notice.objects.exclude(mail_at=None).update(mail_at=timezone.now())
-    tasks.chores()
+    tasks.deliver()
     assert ["kept" in message.get_content() for message in mailbox] == [True]
 
 
@@ -90,11 +90,11 @@ def test_an_unconfirmed_address_gets_no_notices(asker, helper, mailbox):
     helper.browser.post("/accounts/email/", {"email": "bo@example.org", "action_add": ""})
     confirm, thread = mailbox.link("confirm-email"), helper.ask("question")
     asker.reply(thread, "one")
-    tasks.chores()
+    tasks.deliver()
     assert len(mailbox) == 1
     helper.browser.post(confirm)
     asker.reply(thread, "two")
-    tasks.chores()
+    tasks.deliver()
     assert [message["To"] for message in mailbox] == ["bo@example.org"] * 2
 
 

@@ -1,7 +1,10 @@
 import base64
+import json
+import re
 
 import pytest
 from django.core.management import call_command
+from jsonschema import Draft4Validator
 
 from issues.models import Label, Post, Thread
 
@@ -100,6 +103,7 @@ def test_rate_limits_count_each_caller_apart(visitor, asker, helper, settings):
     refused = visitor.api.get("/api/v1/threads/", headers={"X-Forwarded-For": "192.0.2.7"})
     assert (refused.status_code, int(refused["Retry-After"]) > 0) == (429, True)
     assert visitor.browser.post("/", {"text": "words"}).status_code == 429
+    assert int(visitor.browser.get("/search/?q=words")["Retry-After"]) > 0
     assert helper.get("threads/")
 
 
@@ -108,3 +112,23 @@ def test_the_schema_is_valid_and_covers_the_routes(visitor, tmp_path):
     paths = visitor.get("schema/")["paths"]
     assert {"/api/v1/threads/", "/api/v1/match/", "/api/v1/threads/{thread_id}/links/"} <= set(paths)
     assert set(paths["/api/v1/analyze/"]["post"]["requestBody"]["content"]) == {"application/json", "text/plain"}
+
+
+def test_every_request_body_has_a_valid_example(visitor):
+    schema = visitor.get("schema/")
+    components = schema["components"]["schemas"]
+    bodies = set(
+        re.findall(
+            r'"requestBody": \{"content": \{"application/json": \{"schema": \{"\$ref": "[^"]*/(\w+)"',
+            json.dumps(schema),
+        )
+    )
+    assert len(bodies) > 20
+    assert [name for name in bodies if "example" not in components[name]] == []
+    for name, component in components.items():
+        if "example" in component:
+            validator = Draft4Validator({"$ref": f"#/components/schemas/{name}", "components": schema["components"]})
+            # OpenAPI 3.0 says "nullable" where JSON Schema would list the type.
+            assert [
+                error.message for error in validator.iter_errors(component["example"]) if error.instance is not None
+            ] == []

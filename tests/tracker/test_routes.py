@@ -7,7 +7,7 @@ import pytest
 from django.db import transaction
 from django.urls import URLResolver, get_resolver
 
-from issues.models import Notice, Token
+from issues.models import Notice, Token, Webhook
 from tests.support import logs
 
 # What anonymous, outsider, author, maintainer and admin get: OK, Log in first, Forbidden, or Missing.
@@ -56,6 +56,9 @@ PAGES = [
     ("GET POST", "known-issues/<pk>/edit/", MAINTAINER, {}),
     ("GET POST", "inbox/", SIGNED_IN, {}),
     ("GET POST", "people/", ADMIN, {"role": "member"}),
+    ("GET POST", "webhooks/", ADMIN, {}),
+    ("GET POST", "webhooks/<pk>/", ADMIN, {"active": "off"}),
+    ("GET", "api/docs/", ALL, {}),
     ("POST", "people/<pk>/", ADMIN, {"role": "member"}),
     ("GET POST", "accounts/me/", SIGNED_IN, {}),
     ("POST", "accounts/tokens/<pk>/revoke/", "LMOMM", {}),
@@ -78,6 +81,8 @@ API = [
     ("GET", "threads/", ALL, {}),
     ("POST", "threads/", SIGNED_IN, TEXT),
     ("POST", "threads/bulk/", MAINTAINER, {"threads": ["<other>"]}),
+    ("POST", "occurrences/", SIGNED_IN, {"text": logs.DISK_FULL}),
+    ("GET", THREAD + "occurrences/", ALL, {}),
     ("POST", "releases/", MAINTAINER, {"version": "2.0"}),
     ("GET", THREAD, ALL, {}),
     ("PATCH", THREAD, AUTHOR, {"title": "new"}),
@@ -167,6 +172,7 @@ def test_who_may_do_what(visitor, helper, asker, maintainer, admin, worker, sett
     primary_keys = {
         "attachments": file,
         "known-issues": maintainer.post("known-issues/", 201, title="t", fix="f", **RULE)["id"],
+        "webhooks": Webhook.objects.create(kind="slack", topics=[]).pk,
         "people": helper.user.pk,
         "tokens": Token.objects.get(user=asker.user).pk,
     }
@@ -182,7 +188,7 @@ def test_who_may_do_what(visitor, helper, asker, maintainer, admin, worker, sett
 
     def attempt(person, method, route, body):
         data = {"file": io.BytesIO(b"text")} if body is None else {key: filled(value) for key, value in body.items()}
-        is_api = route.startswith("api/")
+        is_api = route.startswith("api/v1/")
         options = {"content_type": "application/json"} if is_api and method != "GET" and body is not None else {}
         with transaction.atomic():
             response = getattr(person.api if is_api else person.browser, method.lower())(

@@ -85,6 +85,14 @@ def test_filters(asker, helper):
     assert "status" in asker.get("threads/", 400, status="solved")["fields"]
 
 
+def test_updated_since(asker):
+    old, new = asker.ask("one"), asker.ask("two")
+    assert ids(asker.get("threads/", updated_since=new["updated_at"])["results"]) == [new["id"]]
+    asker.reply(old, "news")
+    assert len(asker.get("threads/", updated_since=new["updated_at"])["results"]) == 2
+    asker.get("threads/", 400, updated_since="yesterday")
+
+
 def test_paging_neither_skips_nor_repeats_while_people_post(asker):
     earlier = [asker.ask(f"question {number}")["id"] for number in range(5)]
     page = asker.get("threads/", limit=2)

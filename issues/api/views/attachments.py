@@ -9,6 +9,7 @@ from issues import access
 from issues.actions import attachments
 from issues.api import inputs, serializers
 from issues.api.base import Endpoint
+from issues.api.idempotency import idempotent
 from issues.attachments.serving import download
 
 
@@ -20,6 +21,7 @@ class Upload(Endpoint):
         return int(settings.MAX_ATTACHMENT_BYTES)
 
     @extend_schema(request=inputs.UploadSerializer, responses={201: serializer_class})
+    @idempotent
     def post(self, request: Request) -> Response:
         """Upload a file. Give its id in `attachments` when you post or edit, within a day."""
         file = self.validated(inputs.UploadSerializer)["file"]

@@ -8,6 +8,7 @@ from issues import access, limits
 from issues.actions import moderation, posts, threads
 from issues.api import inputs, serializers
 from issues.api.base import Endpoint, TextEndpoint
+from issues.api.idempotency import idempotent
 from issues.api.pagination import InPostedOrder
 from issues.models import Post, PostRevision
 
@@ -25,6 +26,7 @@ class PostList(ListModelMixin, Endpoint):
         return self.list(request)
 
     @extend_schema(request=inputs.NewPostSerializer, responses={201: serializer_class})
+    @idempotent
     def post(self, request: Request, thread_id: int) -> Response:
         """Reply to a thread."""
         thread = self.thread()
@@ -77,6 +79,7 @@ class Split(PostEndpoint):
     serializer_class = serializers.ThreadSerializer
 
     @extend_schema(request=inputs.SplitSerializer, responses={201: serializer_class})
+    @idempotent
     def post(self, request: Request, thread_id: int, post_id: int) -> Response:
         """Move a reply to a new thread."""
         post = self.the_post()

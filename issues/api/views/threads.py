@@ -8,6 +8,7 @@ from issues import access
 from issues.actions import moderation, threads, triage
 from issues.api import inputs, serializers
 from issues.api.base import Endpoint
+from issues.api.idempotency import idempotent
 from issues.api.pagination import OldestFirst
 from issues.filters import ThreadFilter
 from issues.models import Event, Thread
@@ -28,6 +29,7 @@ class ThreadList(ListModelMixin, ThreadEndpoint):
         return self.list(request)
 
     @extend_schema(request=inputs.NewThreadSerializer, responses={201: serializers.ThreadSerializer})
+    @idempotent
     def post(self, request: Request) -> Response:
         """Open a thread. Without a title, one is taken from the text."""
         return self.respond(threads.open_thread(self.user, **self.validated(inputs.NewThreadSerializer)), 201)

@@ -1,26 +1,41 @@
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from django.core.management import CommandError, CommandParser
 
-from issues.transfer import jsonl
-from kb.importing import import_threads
-from kb.management.base import SiteCommand
+from issues.models import Status
+from issues.transfer import folder, jsonl, spreadsheet
+from issues.transfer.files import format_of
+from issues.transfer.records import BadRecord, Entry
+from kb.management.importer import ImportCommand
 
 
-class Command(SiteCommand):
-    help = "Load threads from a JSON Lines file, plain or gzip. Known threads are updated."
+class Command(ImportCommand):
+    help = "Load threads from JSON Lines, from CSV, or from a folder of text files. Known threads are updated."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)
+        parser.add_argument("--format", choices=["jsonl", "csv"], help="by default, told from the file")
+        parser.add_argument("--status", choices=Status.values, help="give every thread this status")
+        parser.add_argument("--dates", choices=["dmy", "mdy"], help="how to read 01/02/2025 in CSV")
+        parser.add_argument("--timezone", default="UTC", help="of CSV times that name none (default: %(default)s)")
+        super().add_arguments(parser)
 
-    def handle(self, *args: Any, **options: Any) -> None:
+    def entries(self, **options: Any) -> Iterable[Entry | BadRecord]:
+        path = options["file"]
+        if path.is_dir():
+            return folder.read(path)
+        if (options["format"] or format_of(path)) == "jsonl":
+            return jsonl.read(path)
         try:
-            report = import_threads(jsonl.read(options["file"]))
-        except OSError as error:
-            raise CommandError(f"Cannot read {options['file']}: {error.strerror}.") from None
-        for problem in report.problems:
-            self.stderr.write(problem)
-        self.stdout.write(f"Threads added: {report.added}, updated: {report.updated}.")
-        if report.problems:
-            raise CommandError(f"Records with problems: {len(report.problems)}. The others are stored.")
+            zone = ZoneInfo(options["timezone"])
+        except (ZoneInfoNotFoundError, ValueError, OSError):
+            raise CommandError("--timezone takes a name such as Asia/Shanghai.") from None
+        day_first = options["dates"] and options["dates"] == "dmy"
+        return spreadsheet.read(path, day_first=day_first, zone=zone, closed_as=options["closed_as"])
+
+    def folder(self, **options: Any) -> Path:
+        path: Path = options["file"]
+        return path if path.is_dir() else path.parent

@@ -1,0 +1,84 @@
+"""POST to an address that someone typed. It is parsed once, and the connection goes to the very address checked."""
+
+import socket
+from contextlib import suppress
+from dataclasses import dataclass
+from ipaddress import IPv6Address, ip_address, ip_network
+
+import urllib3
+from django.conf import settings
+from django.utils.translation import gettext as _
+from urllib3.util import Url, parse_url
+
+_TIMEOUT = urllib3.Timeout(connect=5, read=15)
+_MOST_REPLY_BYTES = 4_096
+_TRANSLATED_IPV4 = ip_network("64:ff9b::/96")
+
+
+class RefusedError(ValueError):
+    pass
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    text: str
+    retry_after: int
+
+
+def resolve(address: str) -> tuple[Url, str]:
+    """Raises RefusedError, or OSError if the name does not resolve."""
+    try:
+        url = parse_url(address)
+    except urllib3.exceptions.LocationParseError:
+        url = Url()
+    if url.scheme not in ("http", "https") or not url.host or url.auth:
+        raise RefusedError(_("Give an http or https address, without a user name."))
+    host = url.host.strip("[]")
+    try:
+        found = [str(entry[4][0]) for entry in socket.getaddrinfo(host, url.port, type=socket.SOCK_STREAM)]
+    except UnicodeError as error:
+        raise OSError(error) from None
+    if not all(is_allowed(host, number) for number in found):
+        raise RefusedError(_("This is a private address. The operator can allow it in DEJALOG_WEBHOOK_ALLOW."))
+    return url, min(found, key=lambda number: ":" in number)  # IPv4 first: IPv6 often resolves where it has no route.
+
+
+def is_allowed(host: str, number: str) -> bool:
+    address = ip_address(number)
+    if isinstance(address, IPv6Address):
+        translated = ip_address(address.packed[-4:]) if address in _TRANSLATED_IPV4 else None
+        address = address.ipv4_mapped or address.sixtofour or translated or address
+    for allowed in settings.WEBHOOK_ALLOW:
+        with suppress(ValueError):
+            if allowed == host or address in ip_network(allowed, strict=False):
+                return True
+    return address.is_global and not address.is_multicast
+
+
+def post(address: str, body: bytes, headers: dict[str, str]) -> Reply:
+    """Follows no redirect. Raises RefusedError or OSError."""
+    url, number = resolve(address)
+    pool = (
+        urllib3.HTTPSConnectionPool(number, url.port or 443, server_hostname=url.host, assert_hostname=url.host)
+        if url.scheme == "https"
+        else urllib3.HTTPConnectionPool(number, url.port or 80)
+    )
+    headers = {"Host": url.netloc or "", "Content-Type": "application/json", "User-Agent": "Dejalog", **headers}
+    try:
+        with pool:
+            reply = pool.urlopen(
+                "POST",
+                url.request_uri,
+                body,
+                headers,
+                retries=False,
+                redirect=False,
+                timeout=_TIMEOUT,
+                preload_content=False,
+            )
+            text, wait = reply.read(_MOST_REPLY_BYTES).decode(errors="replace"), reply.headers.get("Retry-After", "")
+            reply.close()
+    except urllib3.exceptions.HTTPError as error:
+        raise OSError(type(error).__name__) from None
+    return Reply(reply.status, text, int(wait[:5]) if wait.isdecimal() else 0)

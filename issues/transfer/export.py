@@ -1,0 +1,93 @@
+"""Write every thread in Dejalog's own format."""
+
+import base64
+import gzip
+import hashlib
+import json
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from django.db.models import Prefetch, QuerySet
+
+from issues.models import Attachment, Post, Thread
+from issues.text.masks import find_masks
+from issues.transfer.identity import identity_of, post_identity
+
+_LARGEST_INLINE = 2 * 1024**2
+_FOLDER = "attachments"
+
+
+def exported_threads() -> QuerySet[Thread]:
+    posts = Post.objects.select_related("author").prefetch_related("attachments")
+    return Thread.objects.with_details().prefetch_related(Prefetch("posts", posts)).order_by("pk")
+
+
+def write(threads: Iterable[Thread], path: Path) -> int:
+    """The file appears once it is whole, and only its owner can read it: it holds private threads."""
+    draft, count = path.with_name(f".{path.name}.part"), 0
+    try:
+        draft.touch(0o600)
+        with draft.open("wb") as raw, gzip.GzipFile("", "wb", 6, raw, 0) if path.suffix == ".gz" else raw as file:
+            for thread in threads:
+                file.write(json.dumps(_thread(thread, path.parent), ensure_ascii=False).encode() + b"\n")
+                count += 1
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    return count
+
+
+def _thread(thread: Thread, folder: Path) -> dict[str, Any]:
+    posts, (source, external_id) = thread.posts.all(), identity_of(thread)
+    master_source, master = identity_of(thread.duplicate_of) if thread.duplicate_of else (source, "")
+    texts = [thread.title, *(post.text for post in posts)]
+    optional = {
+        "url": thread.source_url,
+        "hidden": thread.hidden,
+        "assignee": thread.assignee and thread.assignee.name,
+        "fixed_in": thread.fixed_in,
+        "duplicate_of": master,
+        # What looks like a secret here is what an author chose to keep.
+        "keep": sorted({mask.id for text in texts for mask in find_masks(text) if mask.is_secret}),
+    }
+    return {
+        "source": source,
+        "external_id": external_id,
+        "title": thread.title,
+        "status": thread.status,
+        "priority": thread.priority,
+        "private": thread.private,
+        "labels": thread.label_names,
+        **{name: value for name, value in optional.items() if value},
+        **({} if master_source == source else {"duplicate_source": master_source}),
+        "posts": [_post(post, thread, folder) for post in posts],
+    }
+
+
+def _post(post: Post, thread: Thread, folder: Path) -> dict[str, Any]:
+    files = [_file(attachment, folder) for attachment in post.attachments.all()]
+    optional = {"accepted": post.pk == thread.accepted_post_id, "hidden": post.hidden, "attachments": files}
+    return {
+        "external_id": post_identity(post),
+        "author": post.author.name,
+        "created_at": post.created_at.isoformat(),
+        "text": post.text,
+        **{name: value for name, value in optional.items() if value},
+    }
+
+
+def _file(attachment: Attachment, folder: Path) -> dict[str, str]:
+    with attachment.file.open("rb") as file:
+        if attachment.size <= _LARGEST_INLINE:
+            return {"name": attachment.name, "base64": base64.b64encode(file.read()).decode()}
+        digest = hashlib.sha256()
+        for chunk in file.chunks():
+            digest.update(chunk)
+        path = f"{_FOLDER}/{digest.hexdigest()}"
+        (folder / _FOLDER).mkdir(0o700, exist_ok=True)
+        file.seek(0)
+        with (folder / path).open("wb") as copy:
+            shutil.copyfileobj(file, copy)
+        return {"name": attachment.name, "path": path}

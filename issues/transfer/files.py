@@ -1,0 +1,45 @@
+"""Open a file for import, whatever its encoding, and tell its format."""
+
+import gzip
+import re
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from issues.text.intake import SAMPLE_BYTES, NotTextError, decode, pieces_of
+from issues.transfer.records import SourceError
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_FORMATS = {".csv": "csv", ".tsv": "csv", ".json": "jsonl", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+
+
+def lines_of(path: Path) -> Iterator[str]:
+    """With their line ends. The file may be gzip."""
+    try:
+        with path.open("rb") as raw:
+            file = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
+            start = file.peek(SAMPLE_BYTES)
+            if start.startswith(_WORKBOOKS):
+                raise SourceError(f"{path} is a workbook or an archive. Save the sheet as CSV, or unpack it.")
+            decode(start)
+            unfinished = ""
+            for piece in pieces_of(file.read):
+                *lines, unfinished = _LINE.findall(unfinished + piece) or [""]
+                yield from lines
+            yield unfinished
+    except NotTextError:
+        raise SourceError(f"{path} is a binary file, not text.") from None
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        raise SourceError(f"{path} is a damaged or cut off gzip file.") from None
+    except OSError as error:
+        raise SourceError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def format_of(path: Path) -> str:
+    """By its name, or failing that its first line."""
+    for suffix in reversed(path.suffixes):
+        if known := _FORMATS.get(suffix.lower()):
+            return known
+    first = next(filter(None, map(str.strip, lines_of(path))), "{")
+    return "jsonl" if first[0] in "{[" else "csv"

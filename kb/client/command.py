@@ -1,0 +1,131 @@
+import argparse
+import gzip
+import json
+import os
+import sys
+import time
+import zlib
+from enum import IntEnum
+from http.client import HTTPException
+from pathlib import Path
+from typing import Any
+from urllib.error import HTTPError
+from urllib.parse import urlencode, urlsplit
+from urllib.request import HTTPRedirectHandler, Request, build_opener
+
+from kb.client.display import describe, printable, useful_matches
+
+_TRIES = 3
+_TIMEOUT = 120
+_LONGEST_WAIT = 60
+_WORTH_RETRYING = (429, 502, 503, 504)
+_EXIT_CODES = (
+    "Exit codes: 0, an earlier case or a known issue; 1, neither; 2, wrong input; 3, the server failed or refused."
+)
+
+
+class Exit(IntEnum):
+    FOUND = 0
+    NOT_FOUND = 1
+    INPUT = 2
+    SERVER = 3
+
+
+class ClientError(Exception):
+    def __init__(self, code: Exit, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class _NoRedirects(HTTPRedirectHandler):
+    """Following one would turn the POST into a GET, and could hand the token to another host."""
+
+    def redirect_request(self, *args: Any) -> None:
+        return None
+
+
+def main(arguments: list[str]) -> int:
+    options = _options(arguments)
+    try:
+        log = _read(options.file)
+        answer = _post(options, "match/", log)
+        if options.post:
+            query = {"title": options.title, "labels": options.label, "private": options.private, "link": options.link}
+            answer["posted"] = _post(options, f"occurrences/?{urlencode(query, doseq=True)}", log)
+    except ClientError as error:
+        print(f"dejalog match: {printable(str(error))}", file=sys.stderr)
+        return error.code
+    text = json.dumps(answer, indent=2) if options.json else describe(answer, colour=_wants_colour())
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "replace").decode(encoding))
+    return Exit.FOUND if useful_matches(answer) or answer["known_issues"] else Exit.NOT_FOUND
+
+
+def _options(arguments: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser("dejalog match", description="Ask a server about a log.", epilog=_EXIT_CODES)
+    parser.add_argument("file", nargs="?", default="-", help="a log, plain or gzip; - or nothing reads standard input")
+    parser.add_argument("--url", default=os.environ.get("DEJALOG_URL", ""), help="default: DEJALOG_URL")
+    parser.add_argument("--token", default=os.environ.get("DEJALOG_TOKEN", "").strip(), help="default: DEJALOG_TOKEN")
+    parser.add_argument("--json", action="store_true", help="print the server's reply")
+    parser.add_argument("--post", action="store_true", help="open a thread, or add to the open one with this failure")
+    parser.add_argument("--title", default="", help="of a new thread")
+    parser.add_argument("--label", action="append", default=[], help="of a new thread; may be repeated")
+    parser.add_argument("--private", action="store_true", help="post to a private thread")
+    parser.add_argument("--link", default="", help="the address of the job that failed")
+    options = parser.parse_args(arguments)
+    if urlsplit(options.url).scheme not in ("http", "https"):
+        parser.error("give the site's address, with http:// or https://, in --url or DEJALOG_URL")
+    if options.post and not options.token:
+        parser.error("--post needs --token or DEJALOG_TOKEN")
+    if options.file == "-" and sys.stdin.isatty():
+        parser.error("name a log file, or pipe one in")
+    return options
+
+
+def _read(name: str) -> bytes:
+    try:
+        data = sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
+        data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+    except (OSError, EOFError, zlib.error) as error:
+        raise ClientError(Exit.INPUT, f"Cannot read {name}: {getattr(error, 'strerror', None) or error}.") from None
+    if not data.strip():
+        raise ClientError(Exit.INPUT, "The log is empty.")
+    return data
+
+
+def _post(options: argparse.Namespace, route: str, log: bytes) -> dict[str, Any]:
+    """One key for all tries, so a reply that was lost on its way does not post twice."""
+    headers = {"Content-Type": "text/plain", "Idempotency-Key": os.urandom(16).hex()}
+    headers |= {"Authorization": f"Bearer {options.token}"} if options.token else {}
+    request = Request(f"{options.url.rstrip('/')}/api/v1/{route}", log, headers)  # noqa: S310
+    for tries_left in reversed(range(_TRIES)):
+        try:
+            with build_opener(_NoRedirects).open(request, timeout=_TIMEOUT) as response:
+                return dict(json.load(response))
+        except HTTPError as error:
+            if error.code not in _WORTH_RETRYING or not tries_left:
+                raise ClientError(Exit.INPUT if error.code in (400, 413) else Exit.SERVER, _refusal(error)) from None
+            wait = error.headers.get("Retry-After", "")
+            time.sleep(min(int(wait) if wait.isdecimal() else 1, _LONGEST_WAIT))
+        except (OSError, HTTPException) as error:
+            if not tries_left:
+                raise ClientError(
+                    Exit.SERVER, f"Cannot reach {options.url}: {getattr(error, 'reason', error)}"
+                ) from None
+            time.sleep(0.5)
+        except (ValueError, TypeError):
+            break
+    raise ClientError(Exit.SERVER, f"{options.url} did not answer as Dejalog does.")
+
+
+def _refusal(error: HTTPError) -> str:
+    if moved := error.headers.get("Location"):
+        return f"The server points to {moved}. Change --url."
+    try:
+        return str(json.load(error)["detail"])
+    except (ValueError, KeyError, TypeError):
+        return f"The server answered {error.code} {error.reason}."
+
+
+def _wants_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR")

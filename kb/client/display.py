@@ -1,0 +1,53 @@
+"""The reply of `match/`, for a terminal or a CI log."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+_CONTROLS = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_CI_COMMANDS = re.compile(r"##(?=\w*\[)")
+_FIX_LINES = 8
+
+
+def printable(line: str) -> str:
+    """Other people wrote it, so it may neither steer a terminal nor give a CI runner a command."""
+    return _CI_COMMANDS.sub("# #", _CONTROLS.sub(" ", line))
+
+
+def useful_matches(answer: dict[str, Any]) -> list[dict[str, Any]]:
+    return [match for match in answer["matches"] if match["verdict"] != "weak"]
+
+
+def describe(answer: dict[str, Any], *, colour: bool) -> str:
+    lines = map(printable, _lines(answer))
+    return "\n".join(f"\x1b[1m{line}\x1b[0m" if colour and line[:1].strip() else line for line in lines)
+
+
+def _lines(answer: dict[str, Any]) -> Iterator[str]:
+    analysis = answer["analysis"]
+    for rank, cause in enumerate(analysis["causes"]):
+        if rank == 0 or cause["confidence"] > 0.5:
+            heading = "Also failing" if rank else "Cause" if cause["confidence"] > 0.5 else "Possible cause"
+            yield f"{heading} (line {cause['line']}, {cause['category']})"
+            yield f"  | {cause['text']}"
+    if not analysis["causes"]:
+        yield "No cause found."
+    if facts := [fact for fact in (analysis["toolchain"], *analysis["environment"].values()) if fact]:
+        yield f"  Environment: {', '.join(facts)}"
+    for article in answer["known_issues"]:
+        yield from ("", f"Known issue: {article['title']}", f"  {article['url']}", *_quoted(article["fix"]))
+    for match in useful_matches(answer):
+        thread, verdict = match["thread"], "Same cause" if match["verdict"] == "same" else "Related"
+        yield from ("", f"{verdict}: #{thread['id']} {thread['title']}", f"  {thread['url']}")
+        yield from (f"  - {reason['text']}" for reason in match["reasons"])
+        yield from _quoted(match["answer"]["text"] if match["answer"] else "")
+    if not (answer["known_issues"] or useful_matches(answer)):
+        yield from ("", "No similar case has been resolved.")
+    if posted := answer.get("posted"):
+        done = "Opened" if posted["opened"] else f"Added occurrence {posted['occurrences']} to"
+        yield from ("", f"{done} {posted['thread']['url']}")
+
+
+def _quoted(text: str) -> list[str]:
+    lines = text.strip().splitlines()
+    return [f"  | {line}" for line in lines[:_FIX_LINES] + ["..."] * (len(lines) > _FIX_LINES)]
