@@ -2,9 +2,9 @@
 
 import json
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache, lru_cache
 from pathlib import Path
@@ -23,6 +23,8 @@ MOST_BY_SIGNATURE = 40
 _POSTINGS_BUDGET = 50_000
 _BY_TEXT = 70
 _BY_TEXT_AND_AGE = 60
+_CROWD = 10
+_LEADERS_OF_A_CROWD = 3
 _BOILERPLATE_SHARE = 0.004
 _BOILERPLATE_THREADS = 10
 
@@ -47,6 +49,7 @@ class Candidate:
     profile: Profile
     agreement: Agreement | None
     features: dict[str, float]
+    is_crowded_out: bool = False
 
     @property
     def is_same(self) -> bool:
@@ -56,10 +59,10 @@ class Candidate:
     def is_surely_same(self) -> bool:
         """Two lines that are only guessed to be causes may agree by chance, so they earn no place above the score."""
         pair = self.agreement
-        return pair is not None and pair.is_same and pair.confidence > CONFIDENT
+        return pair is not None and pair.is_same and pair.confidence > CONFIDENT and not self.is_crowded_out
 
     def score(self, weights: Mapping[str, float]) -> float:
-        return sum(weight * self.features[name] for name, weight in weights.items())
+        return sum(weights.get(name, 0) * value for name, value in self.features.items())
 
 
 @cache
@@ -85,7 +88,17 @@ def candidates_for(report: Report, corpus: Corpus, also: Iterable[int] = ()) -> 
     pair_counts = Counter(pair for found in profiles.values() for pair in found.pairs if pair in query.pairs)
     pair_rarity = {pair: _idf(count, len(profiles)) for pair, count in pair_counts.items()}
     comparer = _Comparer(query, rarity, pair_rarity)
-    return [comparer.candidate(pk, found) for pk, found in profiles.items()]
+    return _with_crowds_thinned([comparer.candidate(pk, found) for pk, found in profiles.items()])
+
+
+def _with_crowds_thinned(candidates: list[Candidate]) -> list[Candidate]:
+    """A line that many threads share may be a symptom of many faults, so only its best few lead whatever the score."""
+    by_cause = defaultdict(list)
+    for found in ranked(candidates, shipped_weights()):
+        if found.agreement and found.is_surely_same:
+            by_cause[found.agreement.mine.signature].append(found.id)
+    rest = {pk for ids in by_cause.values() if len(ids) > _CROWD for pk in ids[_LEADERS_OF_A_CROWD:]}
+    return [replace(found, is_crowded_out=True) if found.id in rest else found for found in candidates]
 
 
 def _idf(count: int, total: int) -> float:

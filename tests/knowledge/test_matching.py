@@ -188,3 +188,12 @@ def test_what_counts_as_one_cause_in_other_words(asker, worker, one, other, is_s
     asker.resolve(one)
     worker.run()
     assert (asker.matches(other)[0]["verdict"] == "same") is is_same
+
+
+def test_a_crowd_with_one_cause_leads_but_leaves_room_for_a_close_report(visitor, load):
+    story = "The nightly export stops halfway whenever the archive job rotates its snapshots"
+    crowd = [(str(n), logs.DISK_FULL, "2016-01-01T00:00Z", {}) for n in range(12)]
+    load([*crowd, ("close", story, "2026-01-01T00:00Z", {"title": story})])
+    matches = visitor.matches(f"{story}\n{logs.DISK_FULL}", title=story, limit=13, before="2026-01-02T00:00Z")
+    assert names(matches).index("close") == 3
+    assert [match["verdict"] for match in matches].count("same") == 12
