@@ -23,7 +23,7 @@ from kb.analysis.results import Analysis, Cause
 from kb.analysis.selection import select
 
 # Raise this when a change of code alters results or index terms. Changed packs and weights are noticed.
-_CODE_VERSION = 2
+_CODE_VERSION = 3
 _MOST_TOOLCHAINS = 3
 _TITLE_SOURCE = 4_000
 _EXPLAINED_LINES = 40

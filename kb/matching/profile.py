@@ -21,6 +21,8 @@ _MOST_LINES = 200
 _EXCERPT = 50_000
 _TITLE_BOOST = 2.0
 _CAUSE_BOOST = 1.5
+_PROSE_FACTOR = 1.7
+_PROSE = re.compile(r"[A-Za-z][,.]? (?:[A-Za-z']{1,30}[,.]? ){4}")
 _TIMES = re.compile(r"\b(?:\d{4}[-/]\d\d?[-/]\d\d?|\d\d?:\d\d:\d\d[\d.,]*)")
 _DIGITS = str.maketrans("", "", "0123456789")
 
@@ -94,6 +96,9 @@ def _lines(text: str) -> list[tuple[str, int]]:
 
 def _vector(title: str, body: str, causes: str) -> Vector:
     weights = {term: 1 + math.log(count) / 2 for term, count in terms.counts_in(body).items()}
+    # Sentences say what went wrong. Code, frames and settings around them mostly say where.
+    for term in terms.counts_in("\n".join(filter(_PROSE.search, body.split("\n")))):
+        weights[term] *= _PROSE_FACTOR
     for text, boost in ((title, _TITLE_BOOST), (causes, _CAUSE_BOOST)):
         for term in terms.counts_in(text):
             weights[term] = weights.get(term, 0) + boost

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 from pathlib import Path
 
 import numpy as np
@@ -15,13 +16,15 @@ from kb.matching.replay import read_history
 Lesson = tuple[list[Candidate], set[int]]  # A question's candidates, and the right ones.
 
 _STEPS = 40
-_SHRINKAGE = 0.1
+_SHRINKAGE = 0.03
+_RECENT = math.log(2)  # A month, as the age feature.
+_OLD_CASE_IMPORTANCE = 1.5
 
 
 def fit(sources: list[list[Lesson]]) -> dict[str, float]:
     """Softmax regression over each question's candidates, by Newton's method. A large source counts sublinearly."""
     sources = [[(found, right) for found, right in source if any(c.id in right for c in found)] for source in sources]
-    lessons = [(lesson, (100 / len(source)) ** 0.5) for source in sources for lesson in source]
+    lessons = [(lesson, (100 / len(source)) ** 0.25 * _importance(*lesson)) for source in sources for lesson in source]
     if not lessons:
         raise LabelError("no report has an earlier one in its group")
     names = list(lessons[0][0][0][0].features)
@@ -41,6 +44,11 @@ def fit(sources: list[list[Lesson]]) -> dict[str, float]:
             curvature += importance * (centred.T * chance) @ centred
         weights += np.linalg.solve(curvature, slope) / 3
     return {name: round(float(weight), 3) for name, weight in zip(names, weights, strict=True)}
+
+
+def _importance(found: list[Candidate], right: set[int]) -> float:
+    """People spot and link recent duplicates most readily, so labels overstate how much recency tells."""
+    return _OLD_CASE_IMPORTANCE if all(c.features["age"] > _RECENT for c in found if c.id in right) else 1
 
 
 def main() -> None:

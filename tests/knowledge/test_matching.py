@@ -197,3 +197,9 @@ def test_a_crowd_with_one_cause_leads_but_leaves_room_for_a_close_report(visitor
     matches = visitor.matches(f"{story}\n{logs.DISK_FULL}", title=story, limit=13, before="2026-01-02T00:00Z")
     assert names(matches).index("close") == 3
     assert [match["verdict"] for match in matches].count("same") == 12
+
+
+def test_a_title_spaced_another_way_counts(visitor, load):
+    texts = {"joined": "blank webcam", "other": "blank monitor"}
+    load([(name, text, "2026-01-01T00:00Z", {}) for name, text in texts.items()])
+    assert names(visitor.matches("", title="Web cam blank")) == ["joined", "other"]
