@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 
-.PHONY: run install test test-slow train train-matcher bench lint lock messages
+.PHONY: run install test test-slow train train-matcher bench bench-site lint lock messages
 
 run: install
 	$(BIN)/dejalog serve --demo
@@ -13,7 +13,7 @@ test: .venv/.dev
 	$(BIN)/python -m tests.run
 
 test-slow: .venv/.dev .venv/.lab
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest -m slow -n 2 --dist worksteal
 
 train: .venv/.lab
 	$(BIN)/python -m kb.analysis.training $(FILES)
@@ -23,6 +23,9 @@ train-matcher: .venv/.runtime
 
 bench: .venv/.lab
 	$(BIN)/python -m benchmarks.analysis $(FILES)
+
+bench-site: .venv/.dev
+	$(BIN)/python -m benchmarks.site $(ARGS)
 
 # Two of these checks load the settings, which must not touch a real site's data.
 lint: export DEJALOG_DATA_DIR := $(CURDIR)/.venv/lint-data

@@ -1,3 +1,5 @@
+import gc
+
 from django.apps import AppConfig
 
 
@@ -15,6 +17,8 @@ class KnowledgeBaseConfig(AppConfig):
         from kb.models import IndexEntry
         from kb.site.analyzer import analyzer
 
+        # Matching and importing make many small objects; by default, collecting them takes a tenth of the time.
+        gc.set_threshold(20_000)
         analyzer()  # A broken pack should stop start-up, not the first analysis.
         thread_changed.connect(tasks.on_thread_changed)
         pre_delete.connect(index.on_entry_deleted, IndexEntry)

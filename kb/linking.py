@@ -14,12 +14,15 @@ _MOST_STORED = 10  # More than are shown, for when a target is reopened, dismiss
 
 def link(reading: Reading) -> None:
     thread = reading.thread
+    diagnosis = Diagnosis.objects.filter(thread=thread, revision=thread.revision)
+    diagnosis.update(is_linked=None)
     others = Thread.objects.exclude(pk=thread.pk)
     # Ranked apart, so that a private thread never takes a public one's place.
     results = [*_best(reading, others.filter(PUBLIC)), *_best(reading, others.exclude(PUBLIC))]
     with transaction.atomic():
         changes.locked(thread)
-        if Diagnosis.objects.filter(thread=thread, revision=thread.revision).update(is_linked=True):
+        # If another thread was resolved meanwhile, it has expired these links before they were stored.
+        if diagnosis.filter(is_linked=None).update(is_linked=True) or diagnosis.exists():
             thread.links.all().delete()
             Link.objects.bulk_create(Link(thread=thread, **vars(result)) for result in results)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db import models
-from django.db.models import Count, Exists, F, FilteredRelation, OuterRef, Q, Subquery
+from django.db.models import Count, Exists, F, FilteredRelation, OuterRef, Q, QuerySet, Subquery
 
 from issues import access
 from issues.models import Change, Post, Status, Thread
@@ -98,8 +98,14 @@ def links_for(viewer: access.Viewer, thread: Thread) -> Links:
 
 
 def open_twins(causes: Sequence[Finding], among: ThreadQuerySet) -> ThreadQuerySet:
-    twins = Failure.objects.filter(signature__in=[cause.signature for cause in causes if not cause.is_vague])
-    return among.filter(status__in=UNSOLVED, pk__in=twins.values("thread")).order_by("-pk")[:MOST_SHOWN]
+    return among.filter(pk__in=_twin_ids(causes, among)).order_by("-pk")
+
+
+def _twin_ids(causes: Sequence[Finding], among: ThreadQuerySet) -> QuerySet[Any]:
+    """Walked from the newest failure back, which stops early however common the failure is."""
+    unsolved = among.filter(pk=OuterRef("thread"), status__in=UNSOLVED)
+    twins = Failure.objects.filter(Exists(unsolved), signature__in=[c.signature for c in causes if not c.is_vague])
+    return twins.order_by("-thread").values("thread").distinct()[:MOST_SHOWN]
 
 
 def _standing(thread: Thread) -> Any:
@@ -120,7 +126,7 @@ def _state(standing: Any) -> State:
 
 def _neighbours(thread: Thread, failures: list[Failure], visible: ThreadQuerySet, refused: set[int]) -> dict[int, Any]:
     """The threads that are linked, commented on or open with the same failure, each with its stored link."""
-    twins = Thread.objects.filter(pk__in=open_twins(failures, visible.exclude(pk__in=[thread.pk, *refused])))
+    twins = Thread.objects.filter(pk__in=_twin_ids(failures, visible.exclude(pk__in=[thread.pk, *refused])))
     ids = thread.links.values("target").union(thread.opinions.order_by().values("target"), twins.values("pk"), all=True)
     signatures = [failure.signature for failure in failures if not failure.is_vague]
     found = with_answers(visible.filter(pk__in=ids)).annotate(

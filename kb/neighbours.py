@@ -38,7 +38,7 @@ def update(reading: Reading) -> None:
 @transaction.atomic
 def expire_links(threads: QuerySet[Thread]) -> None:
     """They are made again on each thread's next view, so a failure shared by thousands costs one statement."""
-    in_lock_order = Diagnosis.objects.filter(thread__in=threads, is_linked=True).order_by("pk")
+    in_lock_order = Diagnosis.objects.filter(thread__in=threads).exclude(is_linked=False).order_by("pk")
     Diagnosis.objects.filter(pk__in=in_lock_order.select_for_update(no_key=True).values("pk")).update(is_linked=False)
 
 

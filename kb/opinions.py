@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -67,7 +67,9 @@ def tally_of(thread: Any) -> Tally:
 
 def remembered(causes: Sequence[Finding], among: QuerySet[Thread], besides: Thread | None) -> dict[int, Counter[str]]:
     """By thread, what askers with one of these causes, or maintainers, last said of it."""
-    opinions = _public().filter(signature__in=[cause.signature for cause in causes], target__in=among)
+    opinions = _public().filter(
+        Exists(among.filter(pk=OuterRef("target"))), signature__in=[c.signature for c in causes]
+    )
     votes: dict[int, Counter[str]] = defaultdict(Counter)
     for (_thread, target), kind in decisions(opinions.exclude(thread=besides)).items():
         votes[target][kind] += 1

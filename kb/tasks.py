@@ -10,6 +10,7 @@ from issues.api.idempotency import forget_old_keys
 from issues.models import Thread
 from issues.notify import deliveries, mail
 from kb import digests, indexing, linking, neighbours
+from kb.matching import index
 from kb.site.celery import SLOW_QUEUE, app, send
 
 logger = logging.getLogger(__name__)
@@ -47,6 +48,7 @@ def renew_links(thread_id: int) -> None:
 
 @app.task
 def sweep(everything: bool = False) -> None:
+    index.update_counts()
     for thread_id in changes.reclaim(everything=everything):
         process_thread.delay(thread_id)
 

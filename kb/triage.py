@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef
 
 from issues import access
 from issues.models import Priority, Status, Thread
 from kb.links import ask_for_links
-from kb.models import Diagnosis, Failure, Link, Opinion, Verdict
+from kb.models import Diagnosis, Failure, Link, Opinion
 from kb.opinions import decisions
 
 _MOST_RENEWED = 20
@@ -53,8 +53,8 @@ def grouped(viewer: access.Viewer, threads: Sequence[Thread]) -> list[Group]:
 
 def _best_links(viewer: access.Viewer, threads: Sequence[Thread]) -> dict[int, Link]:
     said = decisions(Opinion.objects.filter(thread__in=threads))
-    targets = access.visible_threads(viewer).filter(status=Status.RESOLVED)
-    links = Link.objects.filter(~Q(verdict=Verdict.WEAK), thread__in=threads, target__in=targets)
+    targets = access.visible_threads(viewer).filter(pk=OuterRef("target"), status=Status.RESOLVED)
+    links = Link.objects.filter(Exists(targets), thread__in=threads)
     return {
         link.thread_id: link
         for link in links.select_related("target").only("thread", "verdict", "target__title").order_by("score")

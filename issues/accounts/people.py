@@ -1,7 +1,6 @@
 """The admins' page."""
 
 from django.contrib.auth.decorators import login_required
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -12,6 +11,7 @@ from issues.accounts.forms import RoleForm
 from issues.actions import accounts
 from issues.models import Role
 from issues.text.intake import storable
+from issues.views.paging import page_of
 
 _PAGE_SIZE = 50
 
@@ -44,7 +44,7 @@ def change_person(request: HttpRequest, pk: int) -> HttpResponse:
 def _page(request: HttpRequest, link: str) -> HttpResponse:
     found = access.managed_people(request.user).filter(username__icontains=storable(request.GET.get("name", "")))
     context = {
-        "page": Paginator(found.order_by("username"), _PAGE_SIZE).get_page(request.GET.get("page")),
+        "page": page_of(request, found.order_by("username"), _PAGE_SIZE),
         "link": link and request.build_absolute_uri(link),
         "roles": Role.choices,
     }

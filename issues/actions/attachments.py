@@ -1,9 +1,14 @@
+import math
 import re
 import secrets
+import struct
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from datetime import timedelta
+from io import BytesIO
 from typing import IO, Any
 
+import imagesize
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -14,13 +19,14 @@ from django.utils.translation import gettext as _
 from issues import access, limits
 from issues.actions.changes import locked, record_event
 from issues.attachments.intake import Mask, UnpackedSizeError, prepared
-from issues.errors import RefusalError
+from issues.errors import RefusalError, TooLargeError
 from issues.models import Attachment, Event, Post, User
 from issues.models.attachments import FILE_NAME_LENGTH
 from issues.text.intake import storable
 from issues.text.masks import masked
 
 MOST_PER_POST = 20
+_MOST_MEGAPIXELS = 100
 _MOST_UNPOSTED = 50
 _UNPOSTED_LIFE = timedelta(days=1)
 _INVISIBLE = re.compile("[\x00-\x1f\x7f\u202a-\u202e\u2066-\u2069]")
@@ -44,6 +50,8 @@ def store(attachment: Attachment, file: IO[bytes], name: str, mask: Mask = maske
     try:
         with prepared(file, name or "file", limit, mask) as ready:
             log, is_image = ready.log, ready.content_type.startswith("image/")
+            if is_image:
+                _check_picture(ready.file)
             attachment.name, attachment.content_type = ready.name, ready.content_type
             attachment.kind = (
                 Attachment.Kind.LOG if log else Attachment.Kind.IMAGE if is_image else Attachment.Kind.FILE
@@ -93,6 +101,16 @@ def clear_unposted() -> None:
 def on_attachment_deleted(instance: Attachment, **kwargs: Any) -> None:
     names = instance.stored_names
     transaction.on_commit(lambda: _delete_files(names), robust=True)
+
+
+def _check_picture(file: IO[bytes]) -> None:
+    """By its header. The server never decodes a picture, but each reader's browser would."""
+    file.seek(0)
+    with suppress(ValueError, struct.error):
+        if math.prod(imagesize.get(BytesIO(file.read(1024**2)))) > _MOST_MEGAPIXELS * 10**6:
+            raise TooLargeError(
+                _("A picture may have at most %(limit)d megapixels.") % {"limit": _MOST_MEGAPIXELS}, "file"
+            )
 
 
 def _new_name() -> str:

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import PurePosixPath
 from tempfile import TemporaryFile
 from typing import IO
@@ -15,6 +16,7 @@ from issues.text.intake import SAMPLE_BYTES, NotTextError, decode, is_text, piec
 
 _IMAGES = {b"\x89PNG\r\n\x1a\n": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif"}
 _DAMAGE = (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, NotImplementedError, UnicodeError)
+_ZIP_MEMBER = b"PK\x01\x02"
 _MOST_MEMBERS = 1_000
 _ZIP_ENCRYPTED, _ZIP_UTF8_NAME = 0x1, 0x800
 # Python unpacks the other methods in one go, however large the result.
@@ -112,6 +114,9 @@ def _repacked(
     upload: IO[bytes], name: str, budget: _Budget, mask: Mask, new: Callable[[], IO[bytes]]
 ) -> Prepared | None:
     """The same archive with its texts masked, and those texts as one log, each under its name."""
+    # Counted before the archive is opened, which would build an object for each member.
+    if sum(block.count(_ZIP_MEMBER) for block in iter(partial(upload.read, 1024**2), b"")) > 20 * _MOST_MEMBERS:
+        return None
     log, copy, is_scanned = LogWriter(new()), new(), True
     with zipfile.ZipFile(upload) as archive, zipfile.ZipFile(copy, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as out:
         members = [member for member in archive.infolist() if not member.is_dir()]

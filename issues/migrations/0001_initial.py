@@ -461,6 +461,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("overdue_at", models.DateTimeField(db_index=True)),
                 (
                     "thread",
@@ -562,11 +563,35 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="thread",
-            index=models.Index(fields=["-updated_at"], name="thread_by_activity"),
+            index=models.Index(fields=["-updated_at", "-id"], name="thread_by_activity"),
         ),
         migrations.AddIndex(
             model_name="thread",
-            index=models.Index(fields=["status", "-updated_at"], name="thread_by_status"),
+            index=models.Index(fields=["-created_at", "-id"], name="thread_by_age"),
+        ),
+        migrations.AddIndex(
+            model_name="thread",
+            index=models.Index(fields=["status", "-updated_at", "-id"], name="thread_by_status"),
+        ),
+        migrations.AddIndex(
+            model_name="thread",
+            index=models.Index(fields=["status", "turn", "-created_at", "-id"], name="thread_by_queue"),
+        ),
+        migrations.AddIndex(
+            model_name="thread",
+            index=models.Index(fields=["source", "external_id"], name="thread_by_source"),
+        ),
+        migrations.AddIndex(
+            model_name="thread",
+            index=models.Index(fields=["external_id"], name="thread_by_external_id"),
+        ),
+        migrations.AddIndex(
+            model_name="thread",
+            index=models.Index(
+                condition=models.Q(("hidden", False), ("private", False), _negated=True),
+                fields=["id"],
+                name="thread_not_public",
+            ),
         ),
         migrations.AddConstraint(
             model_name="thread",

@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils import timezone
 
 from issues.models.threads import Thread
 
@@ -15,6 +16,7 @@ class Change(models.Model):
     revision = models.PositiveIntegerField()
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     attempts = models.PositiveSmallIntegerField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
     overdue_at = models.DateTimeField(db_index=True)  # When to assume that its message or its worker is lost.
 
     def __str__(self) -> str:

@@ -95,8 +95,13 @@ class Thread(models.Model):
             )
         ]
         indexes = [
-            models.Index(fields=["-updated_at"], name="thread_by_activity"),
-            models.Index(fields=["status", "-updated_at"], name="thread_by_status"),
+            models.Index(fields=["-updated_at", "-id"], name="thread_by_activity"),
+            models.Index(fields=["-created_at", "-id"], name="thread_by_age"),
+            models.Index(fields=["status", "-updated_at", "-id"], name="thread_by_status"),
+            models.Index(fields=["status", "turn", "-created_at", "-id"], name="thread_by_queue"),
+            models.Index(fields=["source", "external_id"], name="thread_by_source"),
+            models.Index(fields=["external_id"], name="thread_by_external_id"),
+            models.Index(fields=["id"], condition=~PUBLIC, name="thread_not_public"),
         ]
 
     def __str__(self) -> str:

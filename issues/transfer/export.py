@@ -6,6 +6,7 @@ import hashlib
 import json
 import shutil
 from collections.abc import Iterable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from django.db.models import Prefetch, QuerySet
 
 from issues.models import Attachment, Post, Thread
 from issues.text.masks import find_masks
+from issues.transfer.files import appearing_whole
 from issues.transfer.identity import identity_of, post_identity
 
 _LARGEST_INLINE = 2 * 1024**2
@@ -25,18 +27,13 @@ def exported_threads() -> QuerySet[Thread]:
 
 
 def write(threads: Iterable[Thread], path: Path) -> int:
-    """The file appears once it is whole, and only its owner can read it: it holds private threads."""
-    draft, count = path.with_name(f".{path.name}.part"), 0
-    try:
-        draft.touch(0o600)
-        with draft.open("wb") as raw, gzip.GzipFile("", "wb", 6, raw, 0) if path.suffix == ".gz" else raw as file:
+    count = 0
+    with appearing_whole(path) as raw:
+        with gzip.GzipFile("", "wb", 6, raw, 0) if path.suffix == ".gz" else nullcontext(raw) as file:
             for thread in threads:
                 file.write(json.dumps(_thread(thread, path.parent), ensure_ascii=False).encode() + b"\n")
                 count += 1
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-    return count
+        return count
 
 
 def _thread(thread: Thread, folder: Path) -> dict[str, Any]:

@@ -1,10 +1,13 @@
-"""Open a file for import, whatever its encoding, and tell its format."""
+"""Files of an import, whatever their encoding, and of an export."""
 
 import gzip
+import os
 import re
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from issues.text.intake import SAMPLE_BYTES, NotTextError, decode, pieces_of
 from issues.transfer.records import SourceError
@@ -43,3 +46,20 @@ def format_of(path: Path) -> str:
             return known
     first = next(filter(None, map(str.strip, lines_of(path))), "{")
     return "jsonl" if first[0] in "{[" else "csv"
+
+
+@contextmanager
+def appearing_whole(path: Path) -> Iterator[IO[bytes]]:
+    """A file that takes its name once it is written, and that only its owner can read."""
+    if path.exists() and not path.is_file():
+        raise OSError("it is not a regular file")
+    draft = path.with_name(f".{path.name}.part")
+    try:
+        draft.touch(0o600)
+        with draft.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

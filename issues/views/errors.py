@@ -1,9 +1,12 @@
 """Error replies: a page for people, JSON for tools."""
 
+import errno
+import sys
 from collections.abc import Callable
 
 from django.conf import settings
 from django.core.exceptions import DisallowedHost, RequestDataTooBig
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
@@ -11,6 +14,9 @@ from django.utils.translation import gettext as _
 from issues import limits
 from issues.api.errors import error_response
 from issues.errors import RefusalError
+
+# SQLite reports a quota or a file size limit as a failed write; 53100 is PostgreSQL's disk_full.
+_FULL_DISK = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, "SQLITE_FULL", "SQLITE_IOERR_WRITE", "53100"}
 
 
 class RefusalMiddleware:
@@ -58,13 +64,29 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    error = sys.exception()
+    if _is_full_disk(error):
+        return _reply(
+            request, 507, "no_space", _("The server's disk is full, so nothing was stored. Tell its operator.")
+        )
+    if isinstance(error, OperationalError | InterfaceError):
+        response = _reply(request, 503, "unavailable", _("The database is not answering. Try again in a moment."))
+        response["Retry-After"] = "5"
+        return response
     return _reply(request, 500, "server_error", _("Something broke on the server. Its log has the details."))
+
+
+def _is_full_disk(error: BaseException | None) -> bool:
+    if error is None:
+        return False
+    codes = {getattr(error, name, None) for name in ("errno", "sqlite_errorname", "sqlstate")}
+    return bool(codes & _FULL_DISK) or _is_full_disk(error.__cause__ or error.__context__)
 
 
 def _reply(request: HttpRequest, status: int, code: str, detail: str) -> HttpResponse:
     if request.path_info.startswith("/api/v1/"):
         return error_response(status, code, detail)
     # The header looks the user up, which is unsafe before sessions are ready or when the database is at fault.
-    with_header = status != 500 and hasattr(request, "user")
+    with_header = status < 500 and hasattr(request, "user")
     page = render_to_string("error.html", {"status": status, "detail": detail}, request if with_header else None)
     return HttpResponse(page, status=status)

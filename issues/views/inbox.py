@@ -1,6 +1,5 @@
 from django.contrib.auth.decorators import login_required
 from django.core import signing
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.csrf import csrf_exempt
@@ -10,6 +9,7 @@ from issues import access
 from issues.actions import accounts, notices
 from issues.models import Thread, User
 from issues.notify.mail import SIGNER_SALT
+from issues.views.paging import page_of
 
 _PAGE_SIZE = 30
 _SWITCH = {"on": True, "off": False}
@@ -23,9 +23,7 @@ def inbox(request: HttpRequest) -> HttpResponse:
         notices.mark_read(user)
         return redirect("inbox")
     found = access.visible_notices(user).select_related("thread", "actor", "post").defer("post__text").order_by("-pk")
-    return render(
-        request, "issues/inbox.html", {"page": Paginator(found, _PAGE_SIZE).get_page(request.GET.get("page"))}
-    )
+    return render(request, "issues/inbox.html", {"page": page_of(request, found, _PAGE_SIZE)})
 
 
 @require_POST

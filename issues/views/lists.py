@@ -1,4 +1,3 @@
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -9,6 +8,7 @@ from issues.errors import RefusalError
 from issues.filters import ORDERS, SortedThreadFilter
 from issues.models import Priority, Status
 from issues.models.threads import UNSOLVED, ThreadQuerySet
+from issues.views.paging import page_of
 
 _PAGE_SIZE = 30
 
@@ -25,7 +25,7 @@ def filtered_threads(request: HttpRequest) -> ThreadQuerySet:
 @require_safe
 def thread_list(request: HttpRequest) -> HttpResponse:
     context = {
-        "page": Paginator(filtered_threads(request), _PAGE_SIZE).get_page(request.GET.get("page")),
+        "page": page_of(request, filtered_threads(request), _PAGE_SIZE),
         "statuses": request.GET.getlist("status"),
         "unsolved": list(UNSOLVED),
         "resolved": [Status.RESOLVED],

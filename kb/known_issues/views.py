@@ -2,13 +2,13 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
 from issues import access
 from issues.throttling import count_request
+from issues.views.paging import page_of
 from kb.access import visible_article, visible_articles, visible_history, visible_origin
 from kb.known_issues import articles, rules
 from kb.known_issues.forms import ArticleForm
@@ -23,7 +23,7 @@ def article_list(request: HttpRequest) -> HttpResponse:
     if words := request.GET.get("q", "").strip():
         count_request(request)
         found = articles.holding_words(found, words)
-    page = Paginator(found, _PAGE_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, found, _PAGE_SIZE)
     context = {"page": page, "words": words, "can_edit": access.is_maintainer(request.user)}
     return render(request, "kb/known_issues/list.html", context)
 

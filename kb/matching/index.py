@@ -8,17 +8,19 @@ from datetime import datetime
 from itertools import starmap
 from typing import Any
 
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, QuerySet, Subquery, Sum
 from django.db.models.expressions import RawSQL
 
 from issues.models import Thread
 from kb.matching.profile import Profile, Vector
 from kb.matching.ranking import EVERY_THREAD, MOST_BY_SIGNATURE, MOST_CLOSEST
-from kb.models import Failure, IndexEntry, Posting
+from kb.models import Failure, IndexEntry, Posting, TermChange
 
 _MOST_REQUIRED_TERMS = 16
 _ROWS_PER_STATEMENT = 2_000
+_MOST_CHANGES_AT_ONCE = 500
+_COUNTING_LOCK = 0x7465726D
 _WEIGHTED_TERM = struct.Struct("<qh")
 
 
@@ -43,6 +45,27 @@ def store(threads: Sequence[tuple[Thread, Profile, set[int]]]) -> None:
 
 def on_entry_deleted(instance: IndexEntry, **kwargs: Any) -> None:
     _replace([(instance, IndexEntry(thread_id=instance.thread_id))])
+
+
+def update_counts() -> None:
+    """One writer at a time adds up what all have left. The others go on, and the sweeper takes any remainder."""
+    if not TermChange.objects.exists():
+        return
+    with transaction.atomic(), connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            cursor.execute("SELECT pg_try_advisory_xact_lock(%s)", [_COUNTING_LOCK])
+            if cursor.fetchone() != (True,):
+                return
+        waiting = dict(TermChange.objects.order_by("pk").values_list("pk", "steps")[:_MOST_CHANGES_AT_ONCE])
+        totals: Counter[int] = Counter()
+        for steps in waiting.values():
+            totals.update(_unpack(steps))
+        for rows in _batches(sorted(totals.items())):
+            cursor.execute(
+                f"INSERT INTO kb_term (hash, threads) VALUES {_rows(rows)} "  # noqa: S608
+                "ON CONFLICT (hash) DO UPDATE SET threads = kb_term.threads + excluded.threads"
+            )
+        TermChange.objects.filter(pk__in=waiting).delete()
 
 
 @dataclass(frozen=True)
@@ -80,7 +103,12 @@ class SiteCorpus:
         """Each signature has its own share, so that a common failure leaves room for a rare one beside it."""
         for signature in signatures:
             twins = Failure.objects.filter(Exists(self.threads.filter(pk=OuterRef("thread"))), signature=signature)
-            yield from twins.order_by("-is_asked_about", "-thread").values_list("thread", flat=True)[:MOST_BY_SIGNATURE]
+            newest = twins.order_by("-thread").values_list("thread", "is_asked_about")
+            found = dict(newest[:MOST_BY_SIGNATURE])
+            # Threads that only mention it must not crowd out one whose answer is for it.
+            if len(found) == MOST_BY_SIGNATURE and not all(found.values()):
+                found.update(newest.filter(is_asked_about=True)[:MOST_BY_SIGNATURE])
+            yield from found
 
     def profiles(self, ids: Collection[int]) -> dict[int, Profile]:
         failures = defaultdict(list)
@@ -94,17 +122,21 @@ class SiteCorpus:
         }
 
 
-def holding_all(required: Collection[int], preferred: Collection[int], among: QuerySet[Thread]) -> QuerySet[Any, int]:
-    """Ids of the threads that hold every required term, most relevant first."""
+def holding_all(
+    required: Collection[int], preferred: Collection[int], among: QuerySet[Thread], stretch: slice
+) -> list[int]:
+    """Of the threads that hold every required term, newest first, this stretch; the most relevant of it first."""
     counts = _counts(required)
     rarest, *others = sorted(required, key=lambda term: counts.get(term, 0))[:_MOST_REQUIRED_TERMS]
-    found = Posting.objects.filter(Exists(among.filter(pk=OuterRef("thread"))), term=rarest)
+    found = Posting.objects.filter(term=rarest)
     same_thread = Posting.objects.filter(thread=OuterRef("thread"))
     for term in others:
         found = found.filter(Exists(same_thread.filter(term=term)))
+    found = found.filter(Exists(among.filter(pk=OuterRef("thread"))))
     scored = same_thread.filter(term__in={rarest, *others, *preferred})
     relevance = Subquery(scored.values("thread").annotate(total=Sum("weight")).values("total"))
-    return found.order_by(relevance.desc(), "-thread").values_list("thread", flat=True)
+    rows = found.order_by("-thread").values_list(relevance, "thread")[stretch]
+    return [pk for _relevance, pk in sorted(rows, reverse=True)]
 
 
 def _replace(entries: Sequence[tuple[IndexEntry, IndexEntry]]) -> None:
@@ -118,16 +150,12 @@ def _replace(entries: Sequence[tuple[IndexEntry, IndexEntry]]) -> None:
         changes.subtract({EVERY_THREAD, *had, *_unpack_keys(old.lines)} if old.is_counted else ())
         changes.update({EVERY_THREAD, *has, *_unpack_keys(new.lines)} if new.is_counted else ())
     postings.sort()
-    # In one order for all writers, or two of them deadlock on PostgreSQL.
-    steps = sorted((term, step) for term, step in changes.items() if step)
     with connection.cursor() as cursor:
         for rows in _batches(postings):
             cursor.execute(f"INSERT INTO kb_posting (term, thread_id, weight) VALUES {_rows(rows)}")  # noqa: S608
-        for rows in _batches(steps):
-            cursor.execute(
-                f"INSERT INTO kb_term (hash, threads) VALUES {_rows(rows)} "  # noqa: S608
-                "ON CONFLICT (hash) DO UPDATE SET threads = kb_term.threads + excluded.threads"
-            )
+    if steps := {term: step for term, step in changes.items() if step}:
+        TermChange.objects.create(steps=_pack(steps))
+        transaction.on_commit(update_counts, robust=True)
 
 
 def _counts(keys: Iterable[int]) -> dict[int, int]:

@@ -126,6 +126,8 @@ def _masters(ids: list[int], pool: ThreadQuerySet) -> dict[int, int]:
     masters: dict[int, int] = {}
     chains = {pk: pk for pk in ids}
     for _step in range(_LONGEST_DUPLICATE_CHAIN):
+        if not chains:
+            break
         rows = pool.filter(pk__in=chains.values()).values_list("pk", "status", "duplicate_of")
         onward = {pk: master if status == Status.DUPLICATE else None for pk, status, master in rows}
         masters |= {start: end for start, end in chains.items() if end in onward and not onward[end]}

@@ -1,8 +1,9 @@
 """Search by words: a thread must hold them all. A whole log is matched instead."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 from issues.models import Post, Thread
@@ -14,6 +15,7 @@ from kb.models import Digest
 
 PAGE_SIZE = 20
 LAST_PAGE = 10_000
+_RANKED_TOGETHER = 50 * PAGE_SIZE
 _FIRST_READ_FOR_PHRASES = 100
 _MOST_READ_FOR_PHRASES = 2_000
 _SNIPPET_LENGTH = 220
@@ -47,22 +49,33 @@ def search(query: Query, among: ThreadQuerySet, page: int = 1) -> tuple[list[Hit
         return [Hit(match.thread, [match.reasons[0].text]) for match in matches if page == 1], False
     words = terms.words(query.text)
     parts = {part for word in words for part in terms.parts_of(word)}
+    start = (page - 1) * PAGE_SIZE
     if parts:
         wholes = {term for word in words for term in terms.terms_of(word)}
-        found = index.holding_all({*map(terms.term_hash, parts)}, {*map(terms.term_hash, wholes)}, among)
+        holding = partial(index.holding_all, {*map(terms.term_hash, parts)}, {*map(terms.term_hash, wholes)}, among)
+        ids = _with_phrases(holding, query.phrases, start) if query.phrases else _ranked(holding, start)
     else:
-        found = (among if query.condition else among.none()).order_by("-updated_at", "-pk").values_list("pk", flat=True)
-    start, end = (page - 1) * PAGE_SIZE, page * PAGE_SIZE + 1
-    if query.phrases:
-        ids = list(islice(_holding_phrases(found[:_MOST_READ_FOR_PHRASES], query.phrases), start, end))
-    else:
-        ids = list(found[start:end])
+        newest = (among if query.condition else among.none()).order_by("-updated_at", "-pk")
+        ids = list(newest.values_list("pk", flat=True)[start : start + PAGE_SIZE + 1])
     return _hits(ids[:PAGE_SIZE], among, _highlighter(query, words, parts)), len(ids) > PAGE_SIZE
 
 
-def _holding_phrases(ids: Iterable[int], phrases: list[str]) -> Iterator[int]:
+def _ranked(holding: Callable[[slice], list[int]], start: int) -> list[int]:
+    """A page and one more. Ranking a thousand at a time keeps a common word as quick as a rare one."""
+    first, within = start - start % _RANKED_TOGETHER, start % _RANKED_TOGETHER
+    ids = holding(slice(first, first + _RANKED_TOGETHER))
+    if len(ids) == within + PAGE_SIZE == _RANKED_TOGETHER:
+        ids += holding(slice(first + _RANKED_TOGETHER, first + _RANKED_TOGETHER + 1))
+    return ids[within : within + PAGE_SIZE + 1]
+
+
+def _with_phrases(holding: Callable[[slice], list[int]], phrases: list[str], start: int) -> list[int]:
+    found = _holding_phrases(holding(slice(_MOST_READ_FOR_PHRASES)), phrases)
+    return list(islice(found, start, start + PAGE_SIZE + 1))
+
+
+def _holding_phrases(ranked: list[int], phrases: list[str]) -> Iterator[int]:
     """The index knows no word order, so the threads that hold the words are read."""
-    ranked = list(ids)
     for batch in (ranked[:_FIRST_READ_FOR_PHRASES], ranked[_FIRST_READ_FOR_PHRASES:]):
         missing = {pk: set(phrases) for pk in batch}
         for pk, title, text in _texts(batch):

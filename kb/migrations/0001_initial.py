@@ -32,7 +32,7 @@ class Migration(migrations.Migration):
                 ("category", models.CharField(max_length=20)),
                 ("environment", models.JSONField(default=dict)),
                 ("is_cut_off", models.BooleanField(default=False)),
-                ("is_linked", models.BooleanField(default=False)),
+                ("is_linked", models.BooleanField(default=False, null=True)),
                 ("announced", models.CharField(blank=True, max_length=16)),
             ],
         ),
@@ -82,6 +82,13 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="TermChange",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("steps", models.BinaryField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Correction",
             fields=[
                 (
@@ -114,46 +121,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-        ),
-        migrations.CreateModel(
-            name="Failure",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("rank", models.PositiveSmallIntegerField()),
-                ("is_asked_about", models.BooleanField()),
-                ("line", models.PositiveIntegerField()),
-                ("column", models.PositiveIntegerField()),
-                ("text", models.TextField()),
-                ("context", models.JSONField(default=list)),
-                ("wrappers", models.JSONField(default=list)),
-                ("codes", models.JSONField(default=list)),
-                ("operator", models.CharField(blank=True, max_length=80)),
-                ("category", models.CharField(max_length=20)),
-                ("confidence", models.FloatField()),
-                ("repeats", models.PositiveIntegerField()),
-                ("signature", models.CharField(db_index=True, max_length=16)),
-                ("is_vague", models.BooleanField()),
-                ("is_marked", models.BooleanField()),
-                (
-                    "attachment",
-                    models.ForeignKey(
-                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="issues.attachment"
-                    ),
-                ),
-                (
-                    "post",
-                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="issues.post"),
-                ),
-                (
-                    "thread",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="failures", to="issues.thread"
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["rank"],
-            },
         ),
         migrations.CreateModel(
             name="KnownIssue",
@@ -258,6 +225,47 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Failure",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("rank", models.PositiveSmallIntegerField()),
+                ("is_asked_about", models.BooleanField()),
+                ("line", models.PositiveIntegerField()),
+                ("column", models.PositiveIntegerField()),
+                ("text", models.TextField()),
+                ("context", models.JSONField(default=list)),
+                ("wrappers", models.JSONField(default=list)),
+                ("codes", models.JSONField(default=list)),
+                ("operator", models.CharField(blank=True, max_length=80)),
+                ("category", models.CharField(max_length=20)),
+                ("confidence", models.FloatField()),
+                ("repeats", models.PositiveIntegerField()),
+                ("signature", models.CharField(max_length=16)),
+                ("is_vague", models.BooleanField()),
+                ("is_marked", models.BooleanField()),
+                (
+                    "attachment",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="issues.attachment"
+                    ),
+                ),
+                (
+                    "post",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="issues.post"),
+                ),
+                (
+                    "thread",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="failures", to="issues.thread"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["rank"],
+                "indexes": [models.Index(fields=["signature", "thread"], name="failure_by_signature")],
+            },
         ),
         migrations.CreateModel(
             name="Link",

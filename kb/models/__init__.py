@@ -1,6 +1,6 @@
 from kb.models.corrections import Correction
 from kb.models.findings import Diagnosis, Digest, Failure, Link, Verdict
-from kb.models.index import IndexEntry, Posting, Term
+from kb.models.index import IndexEntry, Posting, Term, TermChange
 from kb.models.known_issues import KnownIssue, KnownIssueRevision
 from kb.models.occurrences import Occurrence
 from kb.models.opinions import Opinion
@@ -18,5 +18,6 @@ __all__ = [
     "Opinion",
     "Posting",
     "Term",
+    "TermChange",
     "Verdict",
 ]

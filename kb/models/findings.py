@@ -14,7 +14,8 @@ class Diagnosis(models.Model):
     category = models.CharField(max_length=20)
     environment = models.JSONField(default=dict)
     is_cut_off = models.BooleanField(default=False)
-    is_linked = models.BooleanField(default=False)  # Links that are missing or stale are made when next viewed.
+    # Links that are missing or stale are made when next viewed. None while they are being made.
+    is_linked = models.BooleanField(default=False, null=True)
     announced = models.CharField(max_length=16, blank=True)  # A digest of the thread as its neighbours last saw it.
 
     def __str__(self) -> str:
@@ -39,12 +40,13 @@ class Failure(models.Model):
     category = models.CharField(max_length=20)
     confidence = models.FloatField()
     repeats = models.PositiveIntegerField()
-    signature = models.CharField(max_length=16, db_index=True)
+    signature = models.CharField(max_length=16)
     is_vague = models.BooleanField()
     is_marked = models.BooleanField()
 
     class Meta:
         ordering = ["rank"]
+        indexes = [models.Index(fields=["signature", "thread"], name="failure_by_signature")]
 
     def __str__(self) -> str:
         return self.text

@@ -13,6 +13,15 @@ class Term(models.Model):
         return str(self.hash)
 
 
+class TermChange(models.Model):
+    """Steps that are still to be added to `Term`. Writers leave them here, so none waits on a common term's row."""
+
+    steps = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"term change {self.pk}"
+
+
 class Posting(models.Model):
     pk = models.CompositePrimaryKey("term", "thread_id")
     term = models.BigIntegerField()

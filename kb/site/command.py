@@ -14,6 +14,8 @@ Usage: dejalog COMMAND [options]
   import_threads     Load threads from JSON Lines, CSV or a folder of logs
   import_github      Load a repository's issues; also import_gitee and import_discourse
   export_threads     Write all threads as JSON Lines
+  backup             Write the whole site to one file
+  restore            Fill an empty site from a backup
   load_known_issues  Add the starter set of known NPU and GPU issues
   remove_demo        Delete the demo threads
   reanalyze          Bring stored threads up to date with the analyser and its packs

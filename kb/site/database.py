@@ -5,29 +5,44 @@ from contextlib import contextmanager
 
 from django.conf import settings
 from django.core.management import CommandError, call_command
-from django.db import OperationalError, connection
+from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 _ADVISORY_LOCK = 0x64656A61
 
 
 def prepare(*, upgrade: bool) -> None:
     """Set up an empty database. A shared one that is in use is migrated only where `upgrade` asks for it."""
+    with exclusively():
+        executor = MigrationExecutor(connection)
+        loader = executor.loader
+        if any(app in ("issues", "kb") for app, _name in loader.applied_migrations.keys() - loader.graph.nodes.keys()):
+            raise CommandError("The database is from a later version of Dejalog. Upgrade, or restore a backup.")
+        if not executor.migration_plan(loader.graph.leaf_nodes()):
+            return
+        if loader.applied_migrations and connection.vendor != "sqlite" and not upgrade:
+            raise CommandError("The database is from an earlier version. Run `dejalog setup` first.")
+        call_command("migrate", verbosity=0)
+
+
+def server_lock() -> FileLock:
+    """Held for as long as the caller keeps it."""
+    lock = FileLock(settings.DATA_DIR / "serve.lock", blocking=False)
     try:
-        with _exclusively():
-            executor = MigrationExecutor(connection)
-            if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
-                return
-            if executor.loader.applied_migrations and connection.vendor != "sqlite" and not upgrade:
-                raise CommandError("The database is from an earlier version. Run `dejalog setup` first.")
-            call_command("migrate", verbosity=0)
-    except OperationalError as error:
-        raise CommandError(f"Cannot use the database: {error}") from None
+        lock.acquire()
+    except Timeout:
+        raise CommandError(f"Dejalog is already serving {settings.DATA_DIR}.") from None
+    return lock
+
+
+def statistics_sql() -> list[str]:
+    """After a bulk load. SQLite's queries are written for its planner without statistics."""
+    return ["ANALYZE"] if connection.vendor == "postgresql" else []
 
 
 @contextmanager
-def _exclusively() -> Iterator[None]:
+def exclusively() -> Iterator[None]:
     if connection.vendor == "sqlite":
         with FileLock(settings.DATA_DIR / "setup.lock"):
             yield

@@ -1,7 +1,9 @@
 """Read settings from the environment. A wrong one stops start-up with its name."""
 
 import os
+import re
 import secrets
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -12,6 +14,7 @@ from filelock import FileLock
 from platformdirs import user_data_path
 
 _SQLITE_PRAGMAS = "PRAGMA journal_mode=WAL; PRAGMA cache_size=-32768; PRAGMA journal_size_limit=67108864"
+_SHORTEST_KEY = 50
 _SWITCH_WORDS = {"on": True, "true": True, "1": True, "off": False, "false": False, "0": False}
 
 
@@ -20,9 +23,9 @@ def text(name: str, default: str = "") -> str:
 
 
 def number(name: str, default: int) -> int:
-    value = text(name, str(default))
-    if not value.isdecimal():
-        raise ImproperlyConfigured(f"{name} must be a whole number, not {value!r}.")
+    value, least = text(name, str(default)), min(default, 1)
+    if not value.isdecimal() or int(value) < least:
+        raise ImproperlyConfigured(f"{name} must be a whole number of {least} or more, not {value!r}.")
     return int(value)
 
 
@@ -33,11 +36,41 @@ def switch(name: str, default: str) -> bool:
     return _SWITCH_WORDS[value.lower()]
 
 
+def choice(name: str, *choices: str) -> str:
+    """The first is the default."""
+    value = text(name, choices[0]).lower()
+    if value not in choices:
+        raise ImproperlyConfigured(f"{name} must be {' or '.join(choices)}, not {value!r}.")
+    return value
+
+
 def url(name: str, *schemes: str) -> str:
+    """The message never repeats the value, which may hold a password."""
     value = text(name)
-    if value and urlsplit(value).scheme not in schemes:
+    try:
+        scheme, _port = urlsplit(value).scheme, urlsplit(value).port
+    except ValueError:
+        raise ImproperlyConfigured(f"{name} has a wrong host or port. Percent-encode any password in it.") from None
+    if value and (scheme not in schemes or "://" not in value):
         raise ImproperlyConfigured(f"{name} must start with {' or '.join(f'{scheme}://' for scheme in schemes)}.")
     return value
+
+
+def site_url() -> str:
+    value = url("DEJALOG_URL", "http", "https").rstrip("/")
+    if value and (not urlsplit(value).hostname or any(urlsplit(value)[2:])):
+        raise ImproperlyConfigured("DEJALOG_URL must be a host's address with no path, such as https://kb.example.org.")
+    return value
+
+
+def allowed_hosts(name: str) -> list[str]:
+    entries = text(name).lower().replace(",", " ").split()
+    for entry in entries:
+        try:
+            re.fullmatch(r"[\w.-]+", entry) or ip_network(entry, strict=False)
+        except ValueError:
+            raise ImproperlyConfigured(f"{name} takes host names and networks, not {entry!r}.") from None
+    return entries
 
 
 def folder(name: str) -> Path | None:
@@ -60,6 +93,8 @@ def data_folder() -> Path:
 
 def secret_key(data_dir: Path) -> str:
     if given := text("DEJALOG_SECRET_KEY"):
+        if len(given) < _SHORTEST_KEY:
+            raise ImproperlyConfigured(f"DEJALOG_SECRET_KEY must have {_SHORTEST_KEY} characters or more.")
         return given
     path = data_dir / "secret-key"
     with FileLock(data_dir / "secret-key.lock"):
@@ -102,3 +137,15 @@ def identity_providers() -> dict[str, Any]:
             raise ImproperlyConfigured(f"DEJALOG_OIDC_URL needs {name}.")
         app[key] = text(name)
     return {"openid_connect": {"APPS": [app], "OAUTH_PKCE_ENABLED": True}}
+
+
+def attachment_storage() -> dict[str, Any]:
+    """The keys, the region and any other endpoint come from the AWS_ variables that S3 clients share."""
+    if not (address := url("DEJALOG_S3_URL", "s3")):
+        return {"BACKEND": "django.core.files.storage.FileSystemStorage"}
+    if not (bucket := urlsplit(address).netloc):
+        raise ImproperlyConfigured("DEJALOG_S3_URL must name a bucket, as in s3://bucket/prefix.")
+    return {
+        "BACKEND": "kb.site.storage.Bucket",
+        "OPTIONS": {"bucket_name": bucket, "location": urlsplit(address).path.strip("/")},
+    }

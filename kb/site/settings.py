@@ -1,5 +1,6 @@
 """Operators set environment variables, which docs/settings.md lists; nobody needs to edit this file."""
 
+import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -9,6 +10,8 @@ from issues.text.intake import largest_body
 from kb.site import environment as env
 
 django_stubs_ext.monkeypatch()
+# The matcher's products are small, and threads that fight other requests for cores only slow them.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 _MB = 1024**2
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -19,12 +22,12 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 DATA_DIR = env.data_folder()
 PACKS_DIR = env.folder("DEJALOG_PACKS_DIR") or DATA_DIR / "packs"
-SITE_URL = env.url("DEJALOG_URL", "http", "https").rstrip("/")
+SITE_URL = env.site_url()
 PROXIES = env.number("DEJALOG_PROXIES", 0)
 PRIVATE_SITE = env.switch("DEJALOG_PRIVATE", "off")
 OPEN_SIGNUP = env.switch("DEJALOG_SIGNUP", "off" if PRIVATE_SITE else "on")
 OIDC_SIGNUP = env.switch("DEJALOG_OIDC_SIGNUP", "off")
-WEBHOOK_ALLOW = env.text("DEJALOG_WEBHOOK_ALLOW").lower().replace(",", " ").split()
+WEBHOOK_ALLOW = env.allowed_hosts("DEJALOG_WEBHOOK_ALLOW")
 
 MAX_TITLE_CHARACTERS = env.number("DEJALOG_MAX_TITLE_CHARACTERS", 300)
 MAX_POST_BYTES = env.number("DEJALOG_MAX_POST_BYTES", 2 * _MB)
@@ -34,7 +37,7 @@ MAX_ATTACHMENT_BYTES = env.number("DEJALOG_MAX_ATTACHMENT_BYTES", 200 * _MB)
 MAX_REQUEST_BYTES = max(
     MAX_ATTACHMENT_BYTES + 2 * MAX_POST_BYTES, largest_body(max(MAX_POST_BYTES, MAX_ANALYSIS_BYTES))
 )
-RATE_LIMITS = {"anonymous": "60/min", "user": "1200/min"} if env.switch("DEJALOG_RATE_LIMITS", "on") else {}
+RATE_LIMITS = {"anonymous": 60, "user": 1_200} if env.switch("DEJALOG_RATE_LIMITS", "on") else {}
 
 # Django
 
@@ -50,6 +53,11 @@ CSRF_TRUSTED_ORIGINS = [SITE_URL] if SITE_URL else []
 CSRF_FAILURE_VIEW = "issues.views.errors.stale_form"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:")
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if PROXIES else None
+SECURE_SSL_REDIRECT = bool(PROXIES) and SESSION_COOKIE_SECURE
+SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+SECURE_HSTS_SECONDS = 180 * 86_400 if SESSION_COOKIE_SECURE else 0
+# HSTS for subdomains, and preloading, would bind hosts that are not this site's to decide for.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 INSTALLED_APPS = [
     "kb",
@@ -70,6 +78,7 @@ INSTALLED_APPS = [
     "rest_framework",
 ]
 MIDDLEWARE = [
+    "kb.site.logs.log_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -106,6 +115,10 @@ STATICFILES_DIRS = [_ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True  # Spares a collectstatic step.
 
 MEDIA_ROOT = DATA_DIR / "attachments"
+STORAGES = {
+    "default": env.attachment_storage(),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 
 CONTENT_SECURITY_POLICY = {
     # No form-action: browsers apply it to the redirects of an OpenID Connect sign-in, which may cross several hosts.
@@ -136,10 +149,12 @@ TIME_ZONE = "UTC"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+    "formatters": {"text": {"()": "kb.site.logs.TextFormatter"}, "json": {"()": "kb.site.logs.JSONFormatter"}},
+    "handlers": {
+        "console": {"class": "logging.StreamHandler", "formatter": env.choice("DEJALOG_LOG_FORMAT", "text", "json")}
+    },
+    "root": {"handlers": ["console"], "level": env.choice("DEJALOG_LOG_LEVEL", "warning", "info", "error").upper()},
+    "loggers": {"django": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}, "celery": {"level": "WARNING"}},
 }
 
 # Accounts
@@ -162,6 +177,7 @@ REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["issues.api.authentication.BearerAuthentication"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "issues.api.negotiation.AlwaysJSON",
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "DEFAULT_METADATA_CLASS": None,  # The schema describes the routes, so OPTIONS need not.
     "DEFAULT_PAGINATION_CLASS": "issues.api.pagination.NewestFirst",
     "DEFAULT_PARSER_CLASSES": ["issues.api.parsers.ShallowJSONParser"],
     "DEFAULT_PERMISSION_CLASSES": ["issues.api.permissions.TokenRules"],
@@ -196,10 +212,12 @@ CELERY_BROKER_TRANSPORT_OPTIONS = (
     # A post must not wait for a broker that is down: the sweeper sends what it could not.
     else {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 10}
 )
+if not CELERY_BROKER_URL.startswith("memory:"):
+    _QUICK = {"socket_connect_timeout": 0.25, "socket_timeout": 0.25}
+    CACHES = {"default": {"BACKEND": "kb.site.cache.SharedCache", "LOCATION": CELERY_BROKER_URL, "OPTIONS": _QUICK}}
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
-CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 # E-mail and large files have a queue of their own, so that they never hold up a new post.
 CELERY_TASK_QUEUES = {name: {"exchange": name, "routing_key": name} for name in ("celery", "slow")}
 SWEEP_SECONDS = 5

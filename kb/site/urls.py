@@ -2,7 +2,7 @@ from django.urls import URLPattern, URLResolver, include, path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from issues.api.errors import no_such_route
-from kb.api import docs, occurrences
+from kb.api import docs, metrics, occurrences
 from kb.api import views as api
 from kb.known_issues import api as known_issues_api
 from kb.known_issues import views as known_issues
@@ -16,6 +16,7 @@ api_routes: list[URLPattern | URLResolver] = [
     path("threads/<int:thread_id>/analysis/", api.ThreadAnalysis.as_view()),
     path("threads/<int:thread_id>/occurrences/", occurrences.OccurrenceList.as_view()),
     path("occurrences/", occurrences.Report.as_view()),
+    path("metrics/", metrics.Metrics.as_view()),
     path("analyze/", api.Analyze.as_view()),
     path("match/", api.MatchText.as_view()),
     path("search/", api.Search.as_view()),

@@ -1,6 +1,5 @@
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -14,6 +13,7 @@ from issues.models import Status
 from issues.models.threads import UNSOLVED
 from issues.triage_forms import BulkForm
 from issues.views.lists import filtered_threads
+from issues.views.paging import page_of
 from kb.triage import grouped
 
 _PAGE_SIZE = 100
@@ -33,7 +33,7 @@ def triage_page(request: HttpRequest) -> HttpResponse:
     queue = request.GET.get("queue") or "unanswered"
     threads = filtered_threads(request).filter(QUEUES[queue][1])
     threads = threads if request.GET.get("sort") else threads.order_by(*ORDERS["newest"][1])
-    page = Paginator(threads, _PAGE_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, threads, _PAGE_SIZE)
     unsolved = access.visible_threads(user).filter(status__in=UNSOLVED)
     counts = unsolved.aggregate(**{f"n{n}": Count("pk", filter=q) for n, (_name, q) in enumerate(QUEUES.values())})
     pending = unsolved.filter(~Q(fixed_in=""), status=Status.FIX_PENDING)

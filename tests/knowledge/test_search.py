@@ -81,3 +81,13 @@ def test_ids_do_not_crowd_a_late_word_out_of_the_index(asker, worker):
     thread = asker.ask("".join(f"[INFO] 0x{number:x}\n" for number in range(60_000)) + "[INFO] recalibrated")
     worker.run()
     assert asker.search("recalibrated") == [thread["id"]]
+
+
+def test_paging_reaches_every_thread_past_those_ranked_together(asker, worker, monkeypatch):
+    monkeypatch.setattr("kb.matching.search.PAGE_SIZE", 2)
+    monkeypatch.setattr("kb.matching.search._RANKED_TOGETHER", 4)
+    threads = [asker.ask("quokka " * (1 + number % 3) + "other words")["id"] for number in range(9)]
+    worker.run()
+    pages = [asker.get("search/", q="quokka", page=number) for number in range(1, 6)]
+    assert sorted(hit["thread"]["id"] for page in pages for hit in page["results"]) == threads
+    assert [bool(page["next"]) for page in pages] == [True] * 4 + [False]

@@ -124,3 +124,20 @@ def test_concurrent_writers_leave_the_index_as_a_rebuild_would(asker, worker):
     for thread in Thread.objects.all():
         indexing.store(indexing.read(thread))
     assert index_contents() == incremental
+
+
+def test_a_thread_resolved_while_another_is_being_linked_is_not_missed(asker, helper, worker):
+    def find_then_resolve(*arguments, **options):
+        found = find(*arguments, **options)
+        if not fixes:
+            fixes.append(helper.resolve(logs.DISK_FULL))
+            tasks.process_thread(fixes[0]["id"])
+        return found
+
+    asker.resolve(logs.missing_module())
+    worker.run()
+    thread, find, fixes = asker.ask(logs.DISK_FULL), linking.find, []
+    with patch("kb.linking.find", find_then_resolve):
+        worker.run()
+    asker.links(thread), worker.run()
+    assert ids(asker.links(thread)["results"]) == ids(fixes)

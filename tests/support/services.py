@@ -7,7 +7,7 @@ import socket
 import subprocess
 import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import psycopg
@@ -62,28 +62,55 @@ def process(arguments, stop_signal=signal.SIGTERM, **options):
         child.wait()
 
 
+class DatabaseURL(str):
+    """Also has `crashed()`, a context in which the server is down."""
+
+
 @contextmanager
-def postgres():
+def postgres(durable=False):
+    def start():
+        server = servers.enter_context(process(serve, signal.SIGINT, stderr=subprocess.DEVNULL, **options))
+        eventually(lambda: psycopg.connect(url)).close()
+        return server
+
+    @contextmanager
+    def crashed():
+        running[-1].send_signal(signal.SIGQUIT)
+        running[-1].wait()
+        yield
+        running.append(start())
+
     programs = Path(PROGRAMS["PostgreSQL"]).resolve().parent
     user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
     port = free_port()
-    with tempfile.TemporaryDirectory(prefix="dejalog-postgres-") as folder:
+    url = DatabaseURL(f"postgresql://dejalog@127.0.0.1:{port}/postgres")
+    url.crashed = crashed
+    with tempfile.TemporaryDirectory(prefix="dejalog-postgres-") as folder, ExitStack() as servers:
         if user:
             shutil.chown(folder, user)
         options = {"user": user, "cwd": folder, "stdout": subprocess.DEVNULL}
         create = [programs / "initdb", "-D", "data", "-U", "dejalog", "-A", "trust", "-E", "UTF8", "--locale=C", "-N"]
         subprocess.run(create, check=True, **options)
-        serve = [programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", port, "-k", folder, "-F"]
-        with process(serve, signal.SIGINT, stderr=subprocess.DEVNULL, **options):
-            url = f"postgresql://dejalog@127.0.0.1:{port}/postgres"
-            eventually(lambda: psycopg.connect(url)).close()
-            yield url
+        serve = [
+            programs / "postgres",
+            "-D",
+            "data",
+            "-h",
+            "127.0.0.1",
+            "-p",
+            port,
+            "-k",
+            folder,
+            *["-F"] * (not durable),
+        ]
+        running = [start()]
+        yield url
 
 
 @contextmanager
 def redis(port):
     with tempfile.TemporaryDirectory(prefix="dejalog-redis-") as folder:
         serve = [PROGRAMS["Redis"], "--bind", "127.0.0.1", "--port", port, "--save", ""]
-        with process(serve, cwd=folder, stdout=subprocess.DEVNULL):
+        with process(serve, cwd=folder, stdout=subprocess.DEVNULL) as server:
             eventually(lambda: socket.create_connection(("127.0.0.1", port))).close()
-            yield
+            yield server

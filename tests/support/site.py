@@ -24,10 +24,15 @@ class Site:
         self.environment |= {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}", "HOME": str(folder)}
         self.log = folder / "output.log"
 
-    def run(self, *arguments, **environment):
+    def run(self, *arguments, timeout=120, **environment):
         command = [self.programs / "dejalog", *map(str, arguments)]
         return subprocess.run(
-            command, env=self.environment | environment, cwd=self.folder, capture_output=True, text=True, timeout=120
+            command,
+            env=self.environment | environment,
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            timeout=timeout,
         )
 
     def token(self, user, *options):
@@ -36,9 +41,9 @@ class Site:
         return done.stdout.split()[-1]
 
     @contextmanager
-    def start(self, program, *arguments):
+    def start(self, program, *arguments, **options):
         with self.log.open("ab") as log:
-            options = {"env": self.environment, "cwd": self.folder, "stdout": log, "stderr": log}
+            options |= {"env": self.environment, "cwd": self.folder, "stdout": log, "stderr": log}
             with process([self.programs / program, *arguments], **options) as child:
                 yield child
 

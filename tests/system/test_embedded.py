@@ -71,9 +71,29 @@ def test_a_busy_port_is_reported(site):
         ("DEJALOG_MAX_POST_BYTES", "2MB"),
         ("DEJALOG_URL", "kb.example.org"),
         ("DEJALOG_DATA_DIR", "/dev/null/data"),
+        ("DEJALOG_URL", "https://example.org/kb"),
+        ("DEJALOG_SECRET_KEY", "short"),
+        ("DEJALOG_EMAIL_URL", "smtp://127.0.0.1:25"),
+        ("DEJALOG_OIDC_URL", "http://127.0.0.1/"),
+        ("DEJALOG_S3_URL", "s3:///prefix"),
+        ("DEJALOG_WEBHOOK_ALLOW", "10.0.0.0/99"),
+        ("DEJALOG_LOG_FORMAT", "xml"),
+        ("CELERY_BROKER_URL", "redis://127.0.0.1:port"),
         ("DATABASE_URL", "mysql://127.0.0.1/dejalog"),
     ],
 )
 def test_a_wrong_setting_is_named_without_a_traceback(site, name, value):
     done = site.run("create_token", "ana", **{name: value})
     assert (done.returncode, name in done.stderr, "Traceback" in done.stderr) == (1, True, False)
+
+
+def test_behind_a_proxy_the_deployment_check_is_clean_and_the_log_is_json(tmp_path):
+    settings = {"DEJALOG_URL": "https://kb.example.org", "DEJALOG_PROXIES": "1"}
+    site = Site(tmp_path, **settings, DEJALOG_LOG_FORMAT="json", DEJALOG_LOG_LEVEL="info")
+    done = site.run("check", "--deploy", "--fail-level", "WARNING")
+    assert done.returncode == 0, done.stderr
+    with site.serving():
+        site.get("/search/?q=confidential", {"Host": "kb.example.org", "X-Forwarded-Proto": "https"})
+    lines = [json.loads(line) for line in site.log.read_text().splitlines() if line.startswith("{")]
+    assert ("search/", 200) in [(line.get("route"), line.get("status")) for line in lines]
+    assert "confidential" not in site.log.read_text()

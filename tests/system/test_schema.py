@@ -37,7 +37,7 @@ def test_schemathesis_finds_no_server_error_or_mismatch(tmp_path, database):
                 "--seed",
                 "1",
                 "--max-examples",
-                "10",
+                "20",
                 "--phases",
                 "examples,coverage,fuzzing",
                 "--checks",

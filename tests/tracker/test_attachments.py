@@ -16,7 +16,7 @@ from tests.support.people import ids
 
 LOG = "加载模型\npassword=hunter22x9\n" + logs.missing_header()
 MASKED = LOG.replace("hunter22x9", "<redacted-password>")
-PNG = b"\x89PNG\r\n\x1a\n" + bytes(range(256))
+PNG = b"\x89PNG\r\n\x1a\n" + struct.pack(">I4sII", 13, b"IHDR", 90, 40) + bytes(range(256))
 
 
 def zipped(members):

@@ -97,7 +97,7 @@ def test_a_missing_slash_does_not_turn_a_post_into_a_get(asker):
 
 
 def test_rate_limits_count_each_caller_apart(visitor, asker, helper, settings):
-    settings.RATE_LIMITS = {"anonymous": "1/min", "user": "2/min"}
+    settings.RATE_LIMITS = {"anonymous": 1, "user": 2}
     visitor.get("threads/"), asker.get("threads/"), asker.get("threads/")
     assert "2/min" in asker.get("threads/", 429)["detail"]
     refused = visitor.api.get("/api/v1/threads/", headers={"X-Forwarded-For": "192.0.2.7"})

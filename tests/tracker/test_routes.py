@@ -83,6 +83,7 @@ API = [
     ("POST", "threads/bulk/", MAINTAINER, {"threads": ["<other>"]}),
     ("POST", "occurrences/", SIGNED_IN, {"text": logs.DISK_FULL}),
     ("GET", THREAD + "occurrences/", ALL, {}),
+    ("GET", "metrics/", MAINTAINER, {}),
     ("POST", "releases/", MAINTAINER, {"version": "2.0"}),
     ("GET", THREAD, ALL, {}),
     ("PATCH", THREAD, AUTHOR, {"title": "new"}),

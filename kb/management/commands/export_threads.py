@@ -16,8 +16,6 @@ class Command(SiteCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         path, threads = options["file"], export.exported_threads()
-        if path.exists() and not path.is_file():
-            raise CommandError(f"{path} is not a file.")
         try:
             count = export.write(tqdm(threads.iterator(100), total=threads.count(), disable=None, leave=False), path)
         except OSError as error:

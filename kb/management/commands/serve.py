@@ -6,10 +6,10 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandError, CommandParser
 from django.core.wsgi import get_wsgi_application
-from filelock import FileLock, Timeout
 from waitress.server import create_server
 
 from kb.management.commands import setup
+from kb.site import database
 from kb.site.embedded import background_work
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")  # noqa: S104
@@ -24,11 +24,7 @@ class Command(setup.Command):
         super().add_arguments(parser)
 
     def prepare(self) -> None:
-        self.only_server = FileLock(settings.DATA_DIR / "serve.lock", blocking=False)
-        try:
-            self.only_server.acquire()
-        except Timeout:
-            raise CommandError(f"Dejalog is already serving {settings.DATA_DIR}.") from None
+        self.only_server = database.server_lock()
         super().prepare()
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -1,0 +1,48 @@
+"""Attachments in an S3-compatible bucket, for sites with several nodes."""
+
+import io
+from typing import Any
+
+from botocore.exceptions import BotoCoreError, ClientError
+from django.core.files import File
+from storages.backends.s3 import S3Storage
+
+_READ_AHEAD = 1024**2
+
+
+class Bucket(S3Storage):  # type: ignore[misc]
+    def _open(self, name: str, mode: str = "rb") -> "File[bytes]":
+        """django-storages would download the whole file first, and the log viewer wants one page of it."""
+        return File(io.BufferedReader(_Ranges(self.bucket.Object(self._normalize_name(name))), _READ_AHEAD), name)
+
+
+class _Ranges(io.RawIOBase):
+    def __init__(self, stored: Any) -> None:
+        self.stored, self.position = stored, 0
+        try:
+            self.size: int = stored.content_length
+        except ClientError as error:
+            is_missing = error.response["Error"]["Code"] in ("404", "NoSuchKey")
+            raise (FileNotFoundError if is_missing else OSError)(str(error)) from error
+        except BotoCoreError as error:
+            raise OSError(str(error)) from error
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self.position = offset + (0, self.position, self.size)[whence]
+        return self.position
+
+    def readinto(self, buffer: Any) -> int:
+        end = min(self.position + len(buffer), self.size)
+        data = self.stored.get(Range=f"bytes={self.position}-{end - 1}")["Body"].read() if end > self.position else b""
+        buffer[: len(data)] = data
+        self.position += len(data)
+        return len(data)
+
+    def readall(self) -> bytes:
+        return self.read(max(self.size - self.position, 0)) or b""
