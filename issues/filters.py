@@ -1,10 +1,13 @@
 """The same query parameters serve the pages and the API."""
 
+from datetime import UTC, datetime
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.db.models import Case, Q, When
 from django.utils.translation import gettext_lazy as _
 from django_filters import rest_framework as filters
+from django_filters.fields import IsoDateTimeField
 
 from issues.models import Priority, Status, Thread, Turn
 from issues.models.threads import ThreadQuerySet
@@ -35,6 +38,20 @@ def _yes_or_no(field: str) -> Any:
     return filters.TypedChoiceFilter(field, choices=[("true", "true"), ("false", "false")], coerce="true".__eq__)
 
 
+class _TimeField(IsoDateTimeField):  # type: ignore[misc]
+    def to_python(self, value: Any) -> datetime | None:
+        """In UTC, since the databases refuse odd offsets and the ends of the calendar."""
+        time: datetime | None = super().to_python(value)
+        try:
+            return time and time.astimezone(UTC)
+        except OverflowError:
+            raise ValidationError(self.error_messages["invalid"]) from None
+
+
+class _TimeFilter(filters.IsoDateTimeFilter):  # type: ignore[misc]
+    field_class = _TimeField
+
+
 class ThreadFilter(filters.FilterSet):  # type: ignore[misc]
     status = filters.MultipleChoiceFilter(choices=Status.choices, distinct=False)
     priority = filters.ChoiceFilter(choices=Priority.choices)
@@ -44,7 +61,7 @@ class ThreadFilter(filters.FilterSet):  # type: ignore[misc]
     assignee = filters.CharFilter(method="with_person")
     fixed_in = filters.CharFilter(lookup_expr="iexact")
     queue = filters.ChoiceFilter(choices=[(name, name) for name in QUEUES], method="in_queue")
-    updated_since = filters.IsoDateTimeFilter("updated_at", "gte")
+    updated_since = _TimeFilter("updated_at", "gte")
 
     class Meta:
         model = Thread

@@ -10,6 +10,7 @@ from issues.errors import RefusalError, TooLargeError
 from issues.models.threads import LABEL_LENGTH
 from issues.text.intake import storable
 from issues.text.masks import MOST_LISTED, Mask, find_masks, masked
+from issues.text.terminal import without_escapes
 
 MOST_LABELS = 20
 REASON_LENGTH = 1_000
@@ -58,7 +59,7 @@ def within_characters(text: str, field: str, limit: int) -> str:
 
 
 def clean_line(text: str, field: str, limit: int, **choices: Collection[str]) -> str:
-    return masked(within_characters(" ".join(text.split()), field, limit), **choices)[:limit]
+    return masked(within_characters(" ".join(without_escapes(text).split()), field, limit), **choices)[:limit]
 
 
 def clean_title(title: str, **choices: Collection[str]) -> str:

@@ -12,7 +12,7 @@ from issues.transfer.posts import post_entry
 from issues.transfer.records import BadRecord, Entry, SourceError
 
 _NAMES = re.compile(r".*\.(?:txt|text|md|markdown|log|out|err)(?:\.\d+)?(?:\.gz)?", re.IGNORECASE)
-_HEADING = re.compile(r"\s*# +(.{1,200})$", re.MULTILINE)
+_HEADING = re.compile(r"\s*# +([^\r\n]{1,200})(?:[\r\n]|$)")
 
 
 def read(folder: Path) -> Iterator[Entry | BadRecord]:

@@ -98,6 +98,8 @@ def _rows(path: Path, header: _Header) -> Iterator[tuple[str, Row | str]]:
             return
         if any(cell.strip() for cell in cells[len(header.fields) :]):
             yield place, f"This has more cells than the header. Quote any text that holds {header.separator!r}."
+        elif len(cells) == 1 < len(headings) and cells[0].strip():
+            yield place, f"This has one cell, and the header has {len(headings)}."
         elif cells != headings and any(cell.strip() for cell in cells):
             row: Row = {}
             for field, cell in zip(header.fields, cells, strict=False):

@@ -51,7 +51,7 @@ def test_a_title_comes_from_the_first_line_or_else_from_the_cause(asker, worker)
 
 
 def test_a_title_alone_is_a_question(asker):
-    assert asker.ask("", title="Which driver?")["title"] == "Which driver?"
+    assert asker.ask("", title="\x1b[32mWhich driver?\x1b[0m")["title"] == "Which driver?"
 
 
 def test_only_a_reply_of_the_same_thread_can_be_accepted(asker):
@@ -90,7 +90,9 @@ def test_updated_since(asker):
     assert ids(asker.get("threads/", updated_since=new["updated_at"])["results"]) == [new["id"]]
     asker.reply(old, "news")
     assert len(asker.get("threads/", updated_since=new["updated_at"])["results"]) == 2
-    asker.get("threads/", 400, updated_since="yesterday")
+    assert asker.get("threads/", updated_since="4000-01-01T00:00:00+17:22")["results"] == []
+    for odd in ("yesterday", "0001-01-01T00:00:00+08:00"):
+        asker.get("threads/", 400, updated_since=odd)
 
 
 def test_paging_neither_skips_nor_repeats_while_people_post(asker):

@@ -93,6 +93,7 @@ def test_date_spellings(spelling):
         ("a,2025-05-25 09:33 CST,", "not a whole date"),
         ("a,,Parked", "'Parked' is unknown"),
         ("a, b,,open", "more cells"),
+        ("Exported on Monday", "one cell"),
         ('"a"b,,', "quotation mark"),
     ],
 )
