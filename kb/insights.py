@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 
-from django.db.models import Count, Max, Sum
+from django.db.models import Count, Exists, Max, OuterRef, Sum
 from django.utils import timezone
 
 from issues.models.threads import UNSOLVED, ThreadQuerySet
@@ -43,10 +43,13 @@ def insights(among: ThreadQuerySet) -> Insights:
     leading = Failure.objects.filter(rank=0, is_vague=False, thread__in=among.filter(status__in=UNSOLVED)).order_by()
     totals = {"threads": Count("pk"), "affected": Sum("thread__affected_count"), "newest": Max("thread")}
     top = list(leading.values("signature").annotate(**totals).order_by("-affected", "-newest")[:_MOST_FAILURES])
-    texts = dict(leading.filter(thread__in=[row["newest"] for row in top]).values_list("thread", "text"))
+    texts = dict(
+        Failure.objects.filter(rank=0, thread__in=[row["newest"] for row in top]).values_list("thread", "text")
+    )
     recent = leading.filter(signature__in=[row["signature"] for row in top], thread__created_at__gte=since)
     opened = list(recent.values_list("signature", "thread__created_at"))
-    opinions = Opinion.objects.filter(thread__in=among, target__in=among, created_at__gte=since)
+    visible = [Exists(among.filter(pk=OuterRef(side))) for side in ("thread", "target")]
+    opinions = Opinion.objects.filter(*visible, created_at__gte=since)
     said = list(opinions.values_list("kind", "created_at"))
     unsolved = [
         CommonFailure(

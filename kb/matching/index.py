@@ -19,6 +19,7 @@ from kb.models import Failure, IndexEntry, Posting, TermChange
 
 _MOST_REQUIRED_TERMS = 16
 _ROWS_PER_STATEMENT = 2_000
+_FIRST_LOOK = 900
 _MOST_CHANGES_AT_ONCE = 500
 _COUNTING_LOCK = 0x7465726D
 _WEIGHTED_TERM = struct.Struct("<qh")
@@ -78,25 +79,14 @@ class SiteCorpus:
         return _counts(keys)
 
     def closest(self, query: Vector) -> list[tuple[int, float, datetime]]:
-        allowed, parameters = (
-            self.threads.filter(pk=RawSQL("scored.thread_id", ())).values("pk").query.sql_with_params()
-        )
-        statement = f"""
-            WITH wanted (term, weight) AS (VALUES {_rows(query.items())})
-            SELECT scored.thread_id, scored.score FROM (
-                SELECT posting.thread_id, SUM(posting.weight * CAST(wanted.weight AS BIGINT)) AS score
-                FROM wanted JOIN kb_posting posting ON posting.term = wanted.term
-                WHERE posting.weight > 0
-                GROUP BY posting.thread_id
-            ) scored
-            WHERE EXISTS ({allowed})
-            ORDER BY scored.score DESC, scored.thread_id DESC
-            LIMIT {MOST_CLOSEST}
-        """  # noqa: S608
-        with connection.cursor() as cursor:
-            cursor.execute(statement, parameters)
-            scores = dict(cursor.fetchall())
-        times = dict(Thread.objects.filter(pk__in=scores).values_list("pk", "created_at"))
+        # Usually enough of the best are allowed, which spares asking about tens of thousands of others.
+        found = self._allowed(best := _best_scores(query, _FIRST_LOOK))
+        if len(found) < MOST_CLOSEST and len(best) == _FIRST_LOOK:
+            found = self._allowed(_best_scores(query, MOST_CLOSEST, self.threads))
+        return found[:MOST_CLOSEST]
+
+    def _allowed(self, scores: dict[int, int]) -> list[tuple[int, float, datetime]]:
+        times = dict(picked(self.threads, scores).values_list("pk", "created_at"))
         return [(pk, float(score), times[pk]) for pk, score in scores.items() if pk in times]
 
     def with_signatures(self, signatures: Collection[str]) -> Iterable[int]:
@@ -120,6 +110,35 @@ class SiteCorpus:
             pk: Profile(title, failures[pk], created_at, _unpack(vector), _unpack_keys(pairs))
             for pk, title, created_at, vector, pairs in rows
         }
+
+
+def picked(among: QuerySet[Thread], ids: Collection[int]) -> QuerySet[Thread]:
+    """`among.filter(pk__in=ids)`, put so that SQLite looks the ids up instead of walking all threads of a status."""
+    listed = RawSQL(_rows([tuple(ids)])[1:-1], ()) if ids else []  # noqa: S611
+    return Thread.objects.filter(Exists(among.filter(pk=OuterRef("pk"))), pk__in=listed)
+
+
+def _best_scores(query: Vector, most: int, among: QuerySet[Thread] | None = None) -> dict[int, int]:
+    condition = "TRUE"
+    parameters: Sequence[Any] = ()
+    if among is not None:
+        allowed, parameters = among.filter(pk=RawSQL("scored.thread_id", ())).values("pk").query.sql_with_params()
+        condition = f"EXISTS ({allowed})"
+    statement = f"""
+        WITH wanted (term, weight) AS (VALUES {_rows(query.items())})
+        SELECT scored.thread_id, scored.score FROM (
+            SELECT posting.thread_id, SUM(posting.weight * wanted.weight) AS score
+            FROM wanted JOIN kb_posting posting ON posting.term = wanted.term
+            WHERE posting.weight > 0
+            GROUP BY posting.thread_id
+        ) scored
+        WHERE {condition}
+        ORDER BY scored.score DESC, scored.thread_id DESC
+        LIMIT {most:d}
+    """  # noqa: S608
+    with connection.cursor() as cursor:
+        cursor.execute(statement, parameters)
+        return dict(cursor.fetchall())
 
 
 def holding_all(
@@ -159,12 +178,16 @@ def _replace(entries: Sequence[tuple[IndexEntry, IndexEntry]]) -> None:
 
 
 def _counts(keys: Iterable[int]) -> dict[int, int]:
-    counts: dict[int, int] = {}
     with connection.cursor() as cursor:
-        for batch in _batches(list(keys)):
-            cursor.execute(f"SELECT hash, threads FROM kb_term WHERE hash IN {_rows([tuple(batch)])}")  # noqa: S608
-            counts.update(cursor.fetchall())
-    return counts
+        # One value, not thousands, is far quicker to parse and to plan.
+        listed = ",".join(map(str, sorted(keys)))
+        if connection.vendor == "postgresql":
+            cursor.execute("SELECT hash, threads FROM kb_term WHERE hash = ANY(%s::bigint[])", [f"{{{listed}}}"])
+        else:
+            cursor.execute(
+                "SELECT hash, threads FROM json_each(%s) CROSS JOIN kb_term ON hash = value", [f"[{listed}]"]
+            )
+        return dict(cursor.fetchall())
 
 
 def _rows(rows: Iterable[tuple[int, ...]]) -> str:

@@ -12,7 +12,7 @@ from issues.models import Post, Status, Thread
 from issues.models.threads import ThreadQuerySet
 from kb.analysis import Analysis
 from kb.matching import reasons
-from kb.matching.index import SiteCorpus
+from kb.matching.index import SiteCorpus, picked
 from kb.matching.profile import Report
 from kb.matching.ranking import candidates_for, shipped_weights
 from kb.matching.reasons import Reason
@@ -96,7 +96,8 @@ def find(
 
 
 def with_answers(threads: ThreadQuerySet) -> ThreadQuerySet:
-    return with_tallies(threads.with_details().select_related("accepted_post__author", "diagnosis"))
+    # Past eight tables in one query, PostgreSQL stops looking for the best order to join them.
+    return with_tallies(threads.select_related("author", "assignee", "accepted_post__author", "diagnosis"))
 
 
 def as_match(result: Result, thread: Thread, environment: Mapping[str, str]) -> Match:
@@ -128,7 +129,7 @@ def _masters(ids: list[int], pool: ThreadQuerySet) -> dict[int, int]:
     for _step in range(_LONGEST_DUPLICATE_CHAIN):
         if not chains:
             break
-        rows = pool.filter(pk__in=chains.values()).values_list("pk", "status", "duplicate_of")
+        rows = picked(pool, set(chains.values())).values_list("pk", "status", "duplicate_of")
         onward = {pk: master if status == Status.DUPLICATE else None for pk, status, master in rows}
         masters |= {start: end for start, end in chains.items() if end in onward and not onward[end]}
         chains = {start: master for start, end in chains.items() if (master := onward.get(end))}

@@ -37,7 +37,7 @@ def server_lock() -> FileLock:
 
 
 def statistics_sql() -> list[str]:
-    """After a bulk load. SQLite's queries are written for its planner without statistics."""
+    """After a bulk load. SQLite needs none: the queries are written for its planner as it is."""
     return ["ANALYZE"] if connection.vendor == "postgresql" else []
 
 

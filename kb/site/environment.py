@@ -13,6 +13,8 @@ from django.core.exceptions import ImproperlyConfigured
 from filelock import FileLock
 from platformdirs import user_data_path
 
+# Queries here are short and follow indexes. By default PostgreSQL would compile some, and scan whole tables for others.
+_POSTGRESQL_OPTIONS = "-c statement_timeout=30s -c jit=off -c random_page_cost=1.1 -c work_mem=16MB"
 _SQLITE_PRAGMAS = "PRAGMA journal_mode=WAL; PRAGMA cache_size=-32768; PRAGMA journal_size_limit=67108864"
 _SHORTEST_KEY = 50
 _SWITCH_WORDS = {"on": True, "true": True, "1": True, "off": False, "false": False, "0": False}
@@ -107,7 +109,7 @@ def secret_key(data_dir: Path) -> str:
 def database(data_dir: Path) -> dict[str, Any]:
     if address := url("DATABASE_URL", "postgres", "postgresql"):
         config: dict[str, Any] = environ.Env.db_url_config(address)
-        defaults = {"pool": {"min_size": 1, "max_size": 10, "timeout": 10}, "options": "-c statement_timeout=30s"}
+        defaults = {"pool": {"min_size": 1, "max_size": 10, "timeout": 10}, "options": _POSTGRESQL_OPTIONS}
         return config | {"OPTIONS": defaults | config.get("OPTIONS", {}), "CONN_HEALTH_CHECKS": True}
     return {
         "ENGINE": "django.db.backends.sqlite3",
