@@ -3,6 +3,7 @@
 import random
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,9 +24,13 @@ _TS_RANK = """
     WHERE words @@ query ORDER BY ts_rank(words, query) DESC LIMIT 5
 """
 _QUEUE_JOBS = f"""
-from issues.actions.changes import request_work
-for thread in Thread.objects.filter(status="open").order_by("pk")[:{_JOBS}]: request_work(thread)
+from issues.actions.changes import save_with_change
+from kb.tasks import process_thread
+for thread in Thread.objects.filter(status="open").order_by("pk")[:{_JOBS}]:
+    save_with_change(thread, announce=False)
+    process_thread.delay(thread.pk)
 """
+_PROGRESS = "SELECT (SELECT count(*) FROM issues_change), EXISTS (SELECT FROM pg_locks WHERE NOT granted)"
 
 
 def _shown(times: tuple[float, float]) -> str:
@@ -87,8 +92,11 @@ def ts_rank(url: str, corpus: Corpus) -> Rows:
 
 def worker_throughput(site: Any, url: str) -> Rows:
     def waiting() -> int:
-        return int((database.execute("SELECT count(*) FROM issues_change").fetchone() or [0])[0])
+        ((jobs, is_blocked),) = database.execute(_PROGRESS)
+        blocked.append(is_blocked)
+        return int(jobs)
 
+    blocked: list[bool] = []
     port = services.free_port()
     site.environment["CELERY_BROKER_URL"] = f"redis://127.0.0.1:{port}"
     with services.redis(port), psycopg.connect(url, autocommit=True) as database:
@@ -97,10 +105,20 @@ def worker_throughput(site: Any, url: str) -> Rows:
             with site.start("celery", "--app", "kb.site.celery", "worker", "--concurrency", processes):
                 # Timed once the processes have started and warmed up.
                 services.eventually(lambda: waiting() <= _JOBS - 20)
+                blocked.clear()
                 started, jobs = time.perf_counter(), waiting()
                 services.eventually(lambda: not waiting(), 600)
                 yield f"Threads a second, {processes} worker", f"{jobs / (time.perf_counter() - started):.1f}"
+    yield "Time in which either waits for a lock", f"{sum(blocked) / len(blocked):.0%}"
     del site.environment["CELERY_BROKER_URL"]
+
+
+def match_command(site: Any, server: Server, corpus: Corpus) -> Rows:
+    (site.folder / "build.log").write_text(corpus.report("query 0")[1])
+    yield (
+        "`dejalog match`, start to exit",
+        _shown(milliseconds(partial(run, site, "match", "build.log", "--url"), [server.url] * 20)),
+    )
 
 
 def large_attachment(site: Any, corpus: Corpus) -> Rows:

@@ -33,7 +33,9 @@ def built(folder: Path, corpus: Corpus, size: int) -> Any:
 def on_either(site: Any, corpus: Corpus, size: int, disk_bytes: int) -> Rows:
     yield "Disk per thread, KB", f"{disk_bytes / size / 1024:.1f}"
     with serving(site) as server:
-        yield from chain(measures.requests_and_pages(server, corpus, size), measures.post_to_link(server, corpus))
+        yield from measures.requests_and_pages(server, corpus, size)
+        yield from measures.match_command(site, server, corpus)
+        yield from measures.post_to_link(server, corpus)
 
 
 def on_sqlite(site: Any, corpus: Corpus, size: int, is_largest: bool) -> Rows:

@@ -114,7 +114,7 @@ class SiteCorpus:
 
 def picked(among: QuerySet[Thread], ids: Collection[int]) -> QuerySet[Thread]:
     """`among.filter(pk__in=ids)`, put so that SQLite looks the ids up instead of walking all threads of a status."""
-    listed = RawSQL(_rows([tuple(ids)])[1:-1], ()) if ids else []  # noqa: S611
+    listed = RawSQL(_rows([tuple(ids)])[1:-1] if ids else "NULL", ())  # noqa: S611
     return Thread.objects.filter(Exists(among.filter(pk=OuterRef("pk"))), pk__in=listed)
 
 
