@@ -77,6 +77,7 @@ def test_what_a_release_stored_opens_whole(new_site, release, database):
 
 
 @pytest.mark.needs("PostgreSQL")
+@pytest.mark.slow
 def test_a_busy_site_is_backed_up_and_moves_to_the_other_database(new_site):
     old, new = new_site("old"), new_site("new", "PostgreSQL")
     token, backup = old.token("ana"), old.folder / "site.zip"

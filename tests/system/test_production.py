@@ -13,6 +13,7 @@ from tests.support.site import CHECKOUT, Site
 COMPOSE = yaml.safe_load((CHECKOUT / "docker-compose.yml").read_text())["services"]
 
 
+@pytest.mark.slow
 @pytest.mark.needs("PostgreSQL", "Redis")
 def test_a_post_reaches_its_link_through_postgresql_redis_and_a_worker(tmp_path):
     def command(service):
@@ -36,6 +37,7 @@ def test_a_post_reaches_its_link_through_postgresql_redis_and_a_worker(tmp_path)
         services.eventually(lambda: is_healthy("web"))
 
         posted_with_no_broker = site.api(token, "threads/", {"text": logs.DISK_FULL})
+        services.eventually(lambda: "The broker is unreachable" in site.log.read_text())
 
         running.enter_context(services.redis(broker_port))
         running.enter_context(site.start(*command("worker")))
