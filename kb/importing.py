@@ -16,8 +16,8 @@ from kb import indexing, neighbours
 
 logger = logging.getLogger(__name__)
 
-# A batch is written in well under a second, so a live site is never kept waiting.
-_BATCH_THREADS = 100
+# Each commit rewrites pages all over the index, so few are best. A batch keeps a live site waiting about a second.
+_BATCH_THREADS = 400
 _BATCH_CHARACTERS = 1_000_000
 _BATCH_SECONDS = 5
 

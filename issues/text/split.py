@@ -9,7 +9,7 @@ from issues.text.shapes import Shape, shape_of
 
 # Past this line a paste is surely a log, and asking line by line would only slow the page.
 _MOST_LINES_EXAMINED = 5_000
-_FENCE = re.compile(r"\s*(`{3,})([\w+#.-]*)\s*$")
+FENCE = re.compile(r"\s*(`{3,})([\w+#.-]*)\s*$")
 
 
 @dataclass(frozen=True)
@@ -31,13 +31,20 @@ def split(text: str) -> Iterator[Block]:
         number += length
 
 
+def starts_with_log(text: str) -> bool:
+    """Most texts open with a sentence, which spares looking at the other lines."""
+    if shape_of(text.lstrip().partition("\n")[0]) in (Shape.PROSE, Shape.SENTENCE):
+        return False
+    return next((block.is_log for block in split(text)), False)
+
+
 def _log_flags(lines: list[str]) -> list[bool | None]:
     """For each line, whether it is log; None for a fence mark."""
     flags: list[bool | None] = []
     unfenced: list[str] = []
     opening = ""
     for line in lines[:_MOST_LINES_EXAMINED]:
-        fence = _FENCE.match(line)
+        fence = FENCE.match(line)
         if fence and not opening:
             flags += [*_guess(unfenced), None]
             unfenced, opening = [], fence[1]

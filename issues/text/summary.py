@@ -1,6 +1,6 @@
 """Short forms of a paste, for titles and previews."""
 
-from issues.text.split import split
+from issues.text.split import FENCE, split, starts_with_log
 from issues.text.terminal import without_escapes
 
 _TITLE_LENGTH = 120
@@ -14,20 +14,20 @@ def shorten(text: str, length: int = _TITLE_LENGTH) -> str:
 
 def headline(text: str) -> str:
     """The paste's first line if it reads as a title, else nothing."""
-    block = next(split(text), None)
-    if block is None or block.is_log:
-        return ""
-    line = block.lines[0].strip().lstrip("# ")
+    line = _opening_line(text).lstrip("# ")
     fits = len(line) <= _TITLE_LENGTH and len(line.encode()) >= _SHORTEST_HEADLINE_BYTES
-    return line if fits and not line.endswith((":", "：", ",", "，")) else ""
+    return line if fits and not line.endswith((":", "：", ",", "，")) and not starts_with_log(text) else ""
 
 
 def first_line(text: str) -> str:
-    block = next(split(text), None)
-    return shorten(block.lines[0] if block else text.strip())
+    return shorten(_opening_line(text))
 
 
 def opening_prose(text: str, most: int) -> str:
     """What a person wrote above a log."""
     block = next(split(text[:most]), None)
     return "" if block is None or block.is_log else "\n".join(block.lines)
+
+
+def _opening_line(text: str) -> str:
+    return next((line for line in text.split("\n") if line.strip() and not FENCE.match(line)), text).strip()

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import starmap
+from operator import itemgetter
 from typing import Any
 
 from django.db import connection, transaction
@@ -168,7 +169,7 @@ def _replace(entries: Sequence[tuple[IndexEntry, IndexEntry]]) -> None:
         postings += [(term, new.thread_id, weight) for term, weight in has.items() if had.get(term) != weight]
         changes.subtract({EVERY_THREAD, *had, *_unpack_keys(old.lines)} if old.is_counted else ())
         changes.update({EVERY_THREAD, *has, *_unpack_keys(new.lines)} if new.is_counted else ())
-    postings.sort()
+    postings.sort(key=itemgetter(0))
     with connection.cursor() as cursor:
         for rows in _batches(postings):
             cursor.execute(f"INSERT INTO kb_posting (term, thread_id, weight) VALUES {_rows(rows)}")  # noqa: S608
@@ -202,7 +203,7 @@ def _batches(rows: Sequence[Any]) -> Iterator[Sequence[Any]]:
 
 
 def _pack(vector: Vector) -> bytes:
-    return b"".join(_WEIGHTED_TERM.pack(*pair) for pair in sorted(vector.items()))
+    return b"".join([_WEIGHTED_TERM.pack(term, vector[term]) for term in sorted(vector)])
 
 
 def _unpack(packed: bytes | memoryview) -> Vector:

@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 
 import snowballstemmer
 
@@ -15,6 +16,7 @@ MOST_SEARCH_TERMS = 50_000
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORDS = re.compile(rf"[{_UNSPACED}]{{1,200}}|[^\W{_UNSPACED}]{{1,200}}")
+_ASCII_WORDS = re.compile("[0-9A-Za-z_]{1,200}")  # The same on ASCII, in half the time.
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _PART_BREAKS = re.compile(r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _VOLATILE = re.compile(rf"\d\d?|\d{{11,}}|0x[0-9a-f]+|(?=.*\d)(?=.*[a-f])[0-9a-f]{{7,}}|[a-z{_UNSPACED}]")
@@ -26,7 +28,7 @@ def normalized(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    return _WORDS.findall(normalized(text))
+    return (_ASCII_WORDS if text.isascii() else _WORDS).findall(normalized(text))
 
 
 @lru_cache(maxsize=65_536)
@@ -55,17 +57,16 @@ def term_hash(term: str) -> int:
 
 
 def counts_in(text: str) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for word, count in Counter(words(text)).items():
-        for term in terms_of(word):
-            counts[term] += count
-    return counts
+    return Counter(chain.from_iterable(map(terms_of, words(text))))
 
 
 def search_terms(texts: Iterable[str]) -> set[int]:
     """Past the limit, ids give way to words, so that the middle of a long log can still be found."""
-    distinct = dict.fromkeys(term for text in texts for term in counts_in(text))
-    return {term_hash(term) for term in sorted(distinct, key=is_volatile)[:MOST_SEARCH_TERMS]}
+    distinct_words = dict.fromkeys(chain.from_iterable(map(words, texts)))
+    found = list(dict.fromkeys(chain.from_iterable(map(terms_of, distinct_words))))
+    if len(found) > MOST_SEARCH_TERMS:
+        found.sort(key=is_volatile)
+    return set(map(term_hash, found[:MOST_SEARCH_TERMS]))
 
 
 @lru_cache(maxsize=65_536)
