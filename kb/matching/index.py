@@ -5,13 +5,16 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from itertools import starmap
 from operator import itemgetter
 from typing import Any
 
+import numpy as np
 from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, QuerySet, Subquery, Sum
 from django.db.models.expressions import RawSQL
+from numpy.typing import NDArray
 
 from issues.models import Thread
 from kb.matching.profile import Profile, Vector
@@ -20,7 +23,9 @@ from kb.models import Failure, IndexEntry, Posting, TermChange
 
 _MOST_REQUIRED_TERMS = 16
 _ROWS_PER_STATEMENT = 2_000
-_FIRST_LOOK = 900
+_FIRST_LOOK = 800
+_SPARSE = 0.1
+_FEW = 20_000
 _MOST_CHANGES_AT_ONCE = 500
 _COUNTING_LOCK = 0x7465726D
 _WEIGHTED_TERM = struct.Struct("<qh")
@@ -80,15 +85,23 @@ class SiteCorpus:
         return _counts(keys)
 
     def closest(self, query: Vector) -> list[tuple[int, float, datetime]]:
-        # Usually enough of the best are allowed, which spares asking about tens of thousands of others.
-        found = self._allowed(best := _best_scores(query, _FIRST_LOOK))
-        if len(found) < MOST_CLOSEST and len(best) == _FIRST_LOOK:
-            found = self._allowed(_best_scores(query, MOST_CLOSEST, self.threads))
+        """Asks only about as many of the best as it takes to find enough that are allowed."""
+        found: list[tuple[int, float, datetime]] = []
+        left, look = _scored(query), _FIRST_LOOK
+        while len(left) and len(found) < MOST_CLOSEST:
+            scores, left = dict(left[:look].tolist()), left[look:]
+            times = dict(picked(self.threads, scores).values_list("pk", "created_at"))
+            found += [(pk, float(score), times[pk]) for pk, score in scores.items() if pk in times]
+            if len(times) < _SPARSE * look and len(left) and self._ids_if_few is not None:
+                left = left[np.isin(left[:, 0], self._ids_if_few)]
+            else:
+                look *= 2
         return found[:MOST_CLOSEST]
 
-    def _allowed(self, scores: dict[int, int]) -> list[tuple[int, float, datetime]]:
-        times = dict(picked(self.threads, scores).values_list("pk", "created_at"))
-        return [(pk, float(score), times[pk]) for pk, score in scores.items() if pk in times]
+    @cached_property
+    def _ids_if_few(self) -> list[int] | None:
+        ids = list(self.threads.order_by().values_list("pk", flat=True)[:_FEW])
+        return ids if len(ids) < _FEW else None
 
     def with_signatures(self, signatures: Collection[str]) -> Iterable[int]:
         """Each signature has its own share, so that a common failure leaves room for a rare one beside it."""
@@ -119,27 +132,21 @@ def picked(among: QuerySet[Thread], ids: Collection[int]) -> QuerySet[Thread]:
     return Thread.objects.filter(Exists(among.filter(pk=OuterRef("pk"))), pk__in=listed)
 
 
-def _best_scores(query: Vector, most: int, among: QuerySet[Thread] | None = None) -> dict[int, int]:
-    condition = "TRUE"
-    parameters: Sequence[Any] = ()
-    if among is not None:
-        allowed, parameters = among.filter(pk=RawSQL("scored.thread_id", ())).values("pk").query.sql_with_params()
-        condition = f"EXISTS ({allowed})"
+def _scored(query: Vector) -> NDArray[np.int64]:
+    """Rows of id and score for the threads that hold any term, best first. NumPy adds up faster than GROUP BY."""
+    listed = "string_agg({}::text, ',')" if connection.vendor == "postgresql" else "group_concat({})"
     statement = f"""
         WITH wanted (term, weight) AS (VALUES {_rows(query.items())})
-        SELECT scored.thread_id, scored.score FROM (
-            SELECT posting.thread_id, SUM(posting.weight * wanted.weight) AS score
-            FROM wanted JOIN kb_posting posting ON posting.term = wanted.term
-            WHERE posting.weight > 0
-            GROUP BY posting.thread_id
-        ) scored
-        WHERE {condition}
-        ORDER BY scored.score DESC, scored.thread_id DESC
-        LIMIT {most:d}
+        SELECT {listed.format("posting.thread_id")}, {listed.format("(posting.weight * wanted.weight)")}
+        FROM wanted JOIN kb_posting posting ON posting.term = wanted.term
+        WHERE posting.weight > 0
     """  # noqa: S608
     with connection.cursor() as cursor:
-        cursor.execute(statement, parameters)
-        return dict(cursor.fetchall())
+        cursor.execute(statement)
+        holders, products = (np.fromstring(column or "", np.int64, sep=",") for column in cursor.fetchone())
+    ids, places = np.unique(holders, return_inverse=True)
+    scores = np.bincount(places, products).astype(np.int64)
+    return np.column_stack((ids, scores))[np.argsort(scores, kind="stable")[::-1]]
 
 
 def holding_all(

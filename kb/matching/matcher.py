@@ -9,7 +9,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from issues.models import Post, Status, Thread
-from issues.models.threads import ThreadQuerySet
+from issues.models.threads import UNSOLVED, ThreadQuerySet
 from kb.analysis import Analysis
 from kb.matching import reasons
 from kb.matching.index import SiteCorpus, picked
@@ -24,6 +24,8 @@ from kb.site.analyzer import analyzer
 _LONGEST_DUPLICATE_CHAIN = 4
 _SCORE_SPREAD = 10
 _TIERS = 4
+# Put negatively, so that SQLite does not choose the index on status, which most threads would pass.
+_LEADS_TO_NO_FIX = Q(status__in=[*UNSOLVED, Status.CLOSED]) | Q(status=Status.DUPLICATE, duplicate_of=None)
 
 
 @dataclass(frozen=True)
@@ -73,8 +75,7 @@ def find(
     report: Report, among: ThreadQuerySet, *, resolved_only: bool = True, own: Thread | None = None
 ) -> list[Result]:
     """Best first. People's word outranks the same cause, which outranks any mix of likeness and recency."""
-    is_duplicate = Q(status=Status.DUPLICATE, duplicate_of__isnull=False)
-    pool = among.filter(Q(status=Status.RESOLVED) | is_duplicate) if resolved_only else among
+    pool = among.exclude(_LEADS_TO_NO_FIX) if resolved_only else among
     votes = remembered(report.causes, pool, besides=own)
     candidates = candidates_for(report, SiteCorpus(pool), also=votes)
     masters = _masters([candidate.id for candidate in candidates], pool)
