@@ -1,5 +1,6 @@
 """A site as real processes, and the ways the benchmarks reach it. Linux only: they read /proc."""
 
+import math
 import os
 import statistics
 import time
@@ -13,6 +14,7 @@ import requests
 
 from tests.support.site import Site
 
+_IDLE_MILLISECONDS = 150
 _SIGN_IN = """
 from django.test import Client
 (browser := Client()).force_login(User.objects.get(username="bench"))
@@ -58,6 +60,13 @@ class Server:
             time.sleep(0.05)
         if state != "done":
             raise RuntimeError(f"Thread {thread_id} failed")
+
+    def wait_until_idle(self) -> None:
+        """Viewing threads sets the worker to make their links."""
+        before = -math.inf
+        while (now := self.cpu_milliseconds()) - before > _IDLE_MILLISECONDS:
+            before = now
+            time.sleep(1)
 
     def cpu_milliseconds(self) -> float:
         user, system = Path(f"/proc/{self.pid}/stat").read_text().split()[13:15]

@@ -4,6 +4,7 @@ import random
 import time
 from collections.abc import Iterator
 from functools import partial
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ Rows = Iterator[tuple[str, str]]
 _REQUESTS = 100
 _POSTS = 30
 _JOBS = 150
+_POLL_SECONDS = 0.2
 _TS_RANK = """
     SELECT thread_id FROM baseline, CAST(replace(plainto_tsquery('english', %s)::text, '&', '|') AS tsquery) AS query
     WHERE words @@ query ORDER BY ts_rank(words, query) DESC LIMIT 5
@@ -56,6 +58,8 @@ def requests_and_pages(server: Server, corpus: Corpus, size: int) -> Rows:
     for name, calls in cases.items():
         for method, path, options in calls[:10]:
             server.call(method, path, **options)
+            if name == "Triage page":
+                server.wait_until_idle()
         before = server.cpu_milliseconds()
         yield name, _shown(milliseconds(lambda call: server.call(call[0], call[1], **call[2]), calls[10:]))
         if name in ("List page", "Thread page"):
@@ -65,7 +69,11 @@ def requests_and_pages(server: Server, corpus: Corpus, size: int) -> Rows:
 def post_to_link(server: Server, corpus: Corpus) -> Rows:
     def post(text: str) -> None:
         posted.append(server.call("POST", "/api/v1/threads/", json={"text": text}).json()["id"])
-        server.wait_for_links(posted[-1])
+        # As a browser does: it loads the page, which polls until it is sent the page with its links.
+        page = server.call("GET", f"/threads/{posted[-1]}/")
+        while page.status_code == HTTPStatus.NO_CONTENT or 'data-state="pending"' in page.text:
+            time.sleep(_POLL_SECONDS)
+            page = server.call("GET", f"/threads/{posted[-1]}/wait/")
 
     posted: list[int] = []
     yield "Post to visible link", _shown(milliseconds(post, (corpus.report(f"post {n}")[1] for n in range(_POSTS))))
@@ -124,6 +132,7 @@ def match_command(site: Any, server: Server, corpus: Corpus) -> Rows:
 def large_attachment(site: Any, corpus: Corpus) -> Rows:
     log = (build_log(20 * 1024**2).encode() * 10)[: 200 * 1024**2]
     with serving(site) as server:
+        server.wait_until_idle()
         server.call("POST", "/api/v1/match/", json={"text": corpus.report("warm-up")[1]})
         Path(f"/proc/{server.pid}/clear_refs").write_text("5")  # Resets the peak.
         before, started = server.megabytes("VmRSS"), time.perf_counter()
