@@ -203,3 +203,14 @@ def test_a_title_spaced_another_way_counts(visitor, load):
     texts = {"joined": "blank webcam", "other": "blank monitor"}
     load([(name, text, "2026-01-01T00:00Z", {}) for name, text in texts.items()])
     assert names(visitor.matches("", title="Web cam blank")) == ["joined", "other"]
+
+
+@pytest.mark.parametrize("few", [1, 100], ids=["asking on", "listing the few"])
+def test_closer_threads_that_the_reader_cannot_see_crowd_out_none(visitor, load, monkeypatch, few):
+    monkeypatch.setattr("kb.matching.index._FIRST_LOOK", 2)
+    monkeypatch.setattr("kb.matching.index._FEW", few)
+    story = "The nightly export stops halfway whenever the archive job rotates its snapshots"
+    unseen = [(str(n), story, "2026-01-01T00:00Z", {"private": True}) for n in range(9)]
+    seen = {"near": "The nightly export stops halfway", "far": "Where are snapshots kept"}
+    load([*unseen, *((name, text, "2026-01-01T00:00Z", {}) for name, text in seen.items())])
+    assert names(visitor.matches(story)) == ["near", "far"]
