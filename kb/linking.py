@@ -18,7 +18,8 @@ def link(reading: Reading) -> None:
     diagnosis.update(is_linked=None)
     others = Thread.objects.exclude(pk=thread.pk)
     # Ranked apart, so that a private thread never takes a public one's place.
-    results = [*_best(reading, others.filter(PUBLIC)), *_best(reading, others.exclude(PUBLIC))]
+    results = _best(reading, others.filter(PUBLIC), is_thorough=True)
+    results += _best(reading, others.exclude(PUBLIC), is_thorough=False)
     with transaction.atomic():
         changes.locked(thread)
         # If another thread was resolved meanwhile, it has expired these links before they were stored.
@@ -27,6 +28,6 @@ def link(reading: Reading) -> None:
             Link.objects.bulk_create(Link(thread=thread, **vars(result)) for result in results)
 
 
-def _best(reading: Reading, among: ThreadQuerySet) -> list[Result]:
-    found = find(reading.report, among, own=reading.thread) if among.exists() else []
+def _best(reading: Reading, among: ThreadQuerySet, *, is_thorough: bool) -> list[Result]:
+    found = find(reading.report, among, own=reading.thread, is_thorough=is_thorough) if among.exists() else []
     return [result for result in found if result.verdict != Verdict.WEAK][:_MOST_STORED]

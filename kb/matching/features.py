@@ -138,7 +138,7 @@ class _Comparer:
 
     def _mass(self, found: Iterable[int]) -> float:
         """How much these terms tell, where one that no other thread holds counts 1."""
-        return sum(self.rarity[term] ** 2 for term in found) / self.rarity.unseen**2
+        return (math.hypot(*map(self.rarity.__getitem__, found)) / self.rarity.unseen) ** 2
 
 
 def _confidence(profile: Profile) -> float:

@@ -80,6 +80,7 @@ class SiteCorpus:
     """Some of the site's threads as a `Corpus`. They are filtered before any cut, so hidden ones crowd out none."""
 
     threads: QuerySet[Thread]
+    is_thorough: bool = True  # If not, a thread that is far down the whole site's order is found by signature alone.
 
     def counts(self, keys: Iterable[int]) -> dict[int, int]:
         return _counts(keys)
@@ -87,7 +88,7 @@ class SiteCorpus:
     def closest(self, query: Vector) -> list[tuple[int, float, datetime]]:
         """Asks only about as many of the best as it takes to find enough that are allowed."""
         found: list[tuple[int, float, datetime]] = []
-        left, look = _scored(query), _FIRST_LOOK
+        left, look = _scored(query)[: None if self.is_thorough else _FIRST_LOOK], _FIRST_LOOK
         while len(left) and len(found) < MOST_CLOSEST:
             scores, left = dict(left[:look].tolist()), left[look:]
             times = dict(picked(self.threads, scores).values_list("pk", "created_at"))

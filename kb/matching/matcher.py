@@ -72,12 +72,17 @@ def match_text(
 
 
 def find(
-    report: Report, among: ThreadQuerySet, *, resolved_only: bool = True, own: Thread | None = None
+    report: Report,
+    among: ThreadQuerySet,
+    *,
+    resolved_only: bool = True,
+    own: Thread | None = None,
+    is_thorough: bool = True,
 ) -> list[Result]:
     """Best first. People's word outranks the same cause, which outranks any mix of likeness and recency."""
     pool = among.exclude(_LEADS_TO_NO_FIX) if resolved_only else among
     votes = remembered(report.causes, pool, besides=own)
-    candidates = candidates_for(report, SiteCorpus(pool), also=votes)
+    candidates = candidates_for(report, SiteCorpus(pool, is_thorough), also=votes)
     masters = _masters([candidate.id for candidate in candidates], pool)
     results = []
     for candidate in candidates:

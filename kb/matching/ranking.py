@@ -91,8 +91,8 @@ def candidates_for(report: Report, corpus: Corpus, also: Iterable[int] = ()) -> 
 def _with_crowds_thinned(candidates: list[Candidate]) -> list[Candidate]:
     """A line that many threads share may be a symptom of many faults, so only its best few lead whatever the score."""
     by_cause = defaultdict(list)
-    for found in ranked(candidates, shipped_weights()):
-        if found.agreement and found.is_surely_same:
+    for found in ranked((found for found in candidates if found.is_surely_same), shipped_weights()):
+        if found.agreement:
             by_cause[found.agreement.mine.signature].append(found.id)
     rest = {pk for ids in by_cause.values() if len(ids) > _CROWD for pk in ids[_LEADERS_OF_A_CROWD:]}
     return [replace(found, is_crowded_out=True) if found.id in rest else found for found in candidates]

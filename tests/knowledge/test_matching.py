@@ -214,3 +214,13 @@ def test_closer_threads_that_the_reader_cannot_see_crowd_out_none(visitor, load,
     seen = {"near": "The nightly export stops halfway", "far": "Where are snapshots kept"}
     load([*unseen, *((name, text, "2026-01-01T00:00Z", {}) for name, text in seen.items())])
     assert names(visitor.matches(story)) == ["near", "far"]
+
+
+def test_a_private_case_with_the_same_cause_is_linked_behind_closer_public_ones(maintainer, load, worker, monkeypatch):
+    monkeypatch.setattr("kb.matching.index._FIRST_LOOK", 2)
+    text = f"The nightly export stops halfway whenever the archive job rotates its snapshots\n{logs.DISK_FULL}"
+    closer = [(str(n), text, "2026-01-01T00:00Z", {}) for n in range(3)]
+    load([*closer, ("private", logs.DISK_FULL, "2026-01-01T00:00Z", {"private": True})])
+    thread = maintainer.ask(text)
+    worker.run()
+    assert "private" in names(maintainer.links(thread)["results"])
