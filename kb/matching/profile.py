@@ -3,11 +3,11 @@
 import math
 import re
 import zlib
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import islice, pairwise
+from itertools import filterfalse, islice, pairwise
+from operator import itemgetter
 from typing import Protocol
 
 from kb.matching import terms
@@ -24,7 +24,7 @@ _CAUSE_BOOST = 1.5
 _PROSE_FACTOR = 1.7
 _PROSE = re.compile(r"[A-Za-z][,.]? (?:[A-Za-z']{1,30}[,.]? ){4}")
 _TIMES = re.compile(r"\b(?:\d{4}[-/]\d\d?[-/]\d\d?|\d\d?:\d\d:\d\d[\d.,]*)")
-_DIGITS = str.maketrans("", "", "0123456789")
+_DIGITS = b"0123456789"
 
 
 class Finding(Protocol):
@@ -89,9 +89,8 @@ def _lines(text: str) -> list[tuple[str, int]]:
     if len(text) > 2 * _EXCERPT:
         text = f"{text[:_EXCERPT]}\n{text[-_EXCERPT:]}"
     # These keys share a table with term hashes, which are next to never this small.
-    return [
-        (line, zlib.crc32(line.translate(_DIGITS).encode()) or 1) for line in map(str.strip, text.split("\n")) if line
-    ]
+    lines = filter(None, map(str.strip, text.split("\n")))
+    return [(line, zlib.crc32(line.encode().translate(None, _DIGITS)) or 1) for line in lines]
 
 
 def _vector(title: str, body: str, causes: str) -> Vector:
@@ -102,15 +101,14 @@ def _vector(title: str, body: str, causes: str) -> Vector:
     for text, boost in ((title, _TITLE_BOOST), (causes, _CAUSE_BOOST)):
         for term in terms.counts_in(text):
             weights[term] = weights.get(term, 0) + boost
-    stable = Counter({term: weight for term, weight in weights.items() if not terms.is_volatile(term)})
-    kept = stable.most_common(_MOST_TERMS)
-    length = math.hypot(*(weight for _term, weight in kept))
-    return {terms.term_hash(term): math.ceil(UNIT * weight / length) for term, weight in kept}
+    kept = sorted(filterfalse(terms.is_volatile, weights), key=weights.__getitem__, reverse=True)[:_MOST_TERMS]
+    length = math.hypot(*map(weights.__getitem__, kept))
+    return {terms.term_hash(term): math.ceil(UNIT * weights[term] / length) for term in kept}
 
 
 def _pairs(texts: Iterable[str]) -> set[int]:
     found: dict[tuple[str, str], None] = {}
     for text in texts:
-        stems = (terms.terms_of(word)[0] for word in terms.words(text[: 20 * _MOST_PAIRS]))
-        found |= dict.fromkeys(pairwise(stem for stem in stems if not terms.is_volatile(stem)))
+        stems = map(itemgetter(0), map(terms.terms_of, terms.words(text[: 20 * _MOST_PAIRS])))
+        found |= dict.fromkeys(pairwise(filterfalse(terms.is_volatile, stems)))
     return {zlib.crc32(" ".join(pair).encode()) for pair in islice(found, _MOST_PAIRS)}
