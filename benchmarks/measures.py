@@ -25,6 +25,7 @@ _TS_RANK = """
     SELECT thread_id FROM baseline, CAST(replace(plainto_tsquery('english', %s)::text, '&', '|') AS tsquery) AS query
     WHERE words @@ query ORDER BY ts_rank(words, query) DESC LIMIT 5
 """
+# Not request_work: it sends in the background, and leaves what passes 100 messages to the sweeper.
 _QUEUE_JOBS = f"""
 from issues.actions.changes import save_with_change
 from kb.tasks import process_thread

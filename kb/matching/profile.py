@@ -88,8 +88,8 @@ def _keys(lines: list[tuple[str, int]]) -> list[int]:
 def _lines(text: str) -> list[tuple[str, int]]:
     if len(text) > 2 * _EXCERPT:
         text = f"{text[:_EXCERPT]}\n{text[-_EXCERPT:]}"
-    # These keys share a table with term hashes, which are next to never this small.
     lines = filter(None, map(str.strip, text.split("\n")))
+    # These keys share a table with term hashes, which are next to never this small.
     return [(line, zlib.crc32(line.encode().translate(None, _DIGITS)) or 1) for line in lines]
 
 

@@ -16,7 +16,7 @@ MOST_SEARCH_TERMS = 50_000
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORDS = re.compile(rf"[{_UNSPACED}]{{1,200}}|[^\W{_UNSPACED}]{{1,200}}")
-_ASCII_WORDS = re.compile("[0-9A-Za-z_]{1,200}")  # The same on ASCII, in half the time.
+_ASCII_WORDS = re.compile("[0-9A-Za-z_]{1,200}")  # The same on ASCII, without Unicode lookups.
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _PART_BREAKS = re.compile(r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _VOLATILE = re.compile(rf"\d\d?|\d{{11,}}|0x[0-9a-f]+|(?=.*\d)(?=.*[a-f])[0-9a-f]{{7,}}|[a-z{_UNSPACED}]")
