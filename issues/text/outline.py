@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from itertools import groupby
 
@@ -137,7 +137,8 @@ class _Reader:
         if code is None:
             return False
         self._end_loose_lines(code.before)
-        self.parts.extend(_trimmed(True, self.number, code.lines))
+        blocks = _trimmed(True, self.number, code.lines)
+        self.parts.extend(replace(block, is_fenced=True) for block in blocks)
         self.index += len(code.lines) - 1
         self.lines[self.index] = code.after
         return True

@@ -9,6 +9,8 @@ class Shape(Enum):
     LOG = auto()
     PROSE = auto()
     SENTENCE = auto()  # Probably prose, though programs write sentences too.
+    CHINESE = auto()  # With no sign of a speaker. It is prose, unless it stands inside a log.
+    COMMENT = auto()  # "# Like this". It is a heading, unless it touches a log.
     UNSURE = auto()
 
 
@@ -22,6 +24,13 @@ _LOG_START = re.compile(
     | (?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|FATAL|CRITICAL|FAILED|FAIL|PASSED)\b
     | [EWDFV]\ +\S | I\ [\w-]+: | [IWEF]\d{4}\ | [A-Z]{1,3}\d{4,5}[:\[]
     | (?:fatal\ error|fatal|[Ee]rror|warning|note|help|hint|panic)(?:\[\w+\])?:
+    | (?:\S+[:：]\ ?)?(?:致命错误|错误|警告)[:：]\ ?[^\s我]
+    | [a-z][\w.+-]*[:：]\ ?(?:\S+[:：]\ ?)?(?:无法|不能|未找到|没有那个|权限不够)
+    | (?:Program|Thread\ \d+\ \S+)\ (?:received|terminated\ with)\ signal\ SIG
+    | (?:段错误|总线错误|已杀死|已放弃)(?:$|\ ?[(（])
+    | (?:BUG|Oops|LLVM\ ERROR|CMake\ (?:Error|Warning))\b | what\(\): | terminate\ called[ ]
+    | (?:Segmentation\ fault|Aborted|Killed)(?:$|\ +\(core) | time=" | (?:level|ts)=\S
+    | \+{2,}\ \S | @?[\w./-]+@\d[\w.-]*\ \w                              # set -x, npm run
     | Trace[Bb]ack\ \( | File\ "[^"]+",\ line | at\ [\w$.<>/]+\ ?\( | Caused\ by: | goroutine\ \d
     | Exception\ (?:in|from|ignored)\ | During\ handling\ of | The\ above\ exception
     | In\ file\ included
@@ -41,13 +50,21 @@ _LOG_START = re.compile(
 )
 _COMMAND = re.compile(
     r"(?:sudo|export|source|pip3?|python[\d.]*|docker|git|cmake|\./\S+) \S|[a-z][\w.-]* .*--\w"
+    r"|(?:apt|apt-get|dnf|yum|npm|conda|cargo) (?:install|update|run|build)\b"
+    r"|(?:cd|mkdir|wget)(?!(?: [a-z]+){3}) \S"
+)
+# What `set -x` prints: a command with an option, a path or a value, unlike an item of a list.
+_TRACED_COMMAND = re.compile(
+    r"\+ (?:echo\b|(?:cd|exit|make|set)\b(?!(?: [a-z]+){3})|[\w./'\[-]+(?:=| -\w| \S*/)|\./)"
 )
 _MARKDOWN = re.compile(
     r"(?:#{1,6}|[-*+]|\d{1,3}[.)]) \S|\*\*\S|\|.*\|$|https?://\S+$|.*(?:`[^`']+`|\]\(\S+\))"
 )
 _CHINESE = re.compile("[\u4e00-\u9fff]{2}")
 _CONVERSATION = re.compile(
+    r"我|请问|请教|求助|谢谢|大佬|怎么|为什么|如下|[吗呢吧？]|"
     r"\bI(?:'\w+| (?:am|have|had|get|got|see|saw|ran|run|use|think|want|need|can|was|did|do|also"
+    r"|keep|just|still|only|cannot|could|would|will|know|try|found|built|receive|encounter|\w+n't"
     r"|\w+ed))\b"
     r"|\b(?:We|[Mm]y|[Oo]ur|[Tt]hanks|[Aa]nyone|Hi|Hello)\b(?![-_./@:])|\w\?$"
 )
@@ -66,10 +83,14 @@ def shape_of(line: str) -> Shape:
     if quote := _QUOTE_MARKS.match(text):
         text = text[quote.end() :].lstrip()
     start = text[:_EXAMINED_LENGTH]
-    if "\x1b[" in start or _LOG_START.match(start):
+    if "\x1b[" in start or _LOG_START.match(start) or _TRACED_COMMAND.match(start):
         return Shape.LOG
-    if _CHINESE.search(start) or _CONVERSATION.search(start):
+    if start.startswith("# "):
+        return Shape.COMMENT
+    if _CONVERSATION.search(start):
         return Shape.PROSE
+    if _CHINESE.search(start):
+        return Shape.PROSE if start.endswith((":", "：")) else Shape.CHINESE
     if _MARKDOWN.match(start) or _SENTENCE.match(start):
         return Shape.SENTENCE
     if _COMMAND.match(start) or _MACHINE_MARKS.search(start):

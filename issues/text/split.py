@@ -9,6 +9,7 @@ from issues.text.shapes import Shape, shape_of
 
 # Past this line a paste is surely a log, and asking line by line would only slow the page.
 _MAX_LINES_EXAMINED = 5_000
+_LAST_WORDS = ("失败", "错误", "异常", "超时")  # A failed program ends its log with one.
 FENCE = re.compile(r"\s*(`{3,})([\w+#.-]*)\s*$")
 
 
@@ -17,6 +18,7 @@ class Block:
     is_log: bool
     first_line: int  # Counted from 1 in the whole text.
     lines: list[str]
+    is_fenced: bool = False
 
 
 def split(text: str) -> Iterator[Block]:
@@ -34,7 +36,7 @@ def split(text: str) -> Iterator[Block]:
 def starts_with_log(text: str) -> bool:
     """Whether a text's first block is a log."""
     # Most texts open with a sentence, which spares looking at the other lines.
-    if shape_of(text.lstrip().partition("\n")[0]) in (Shape.PROSE, Shape.SENTENCE):
+    if shape_of(text.lstrip().partition("\n")[0]) in (Shape.PROSE, Shape.SENTENCE, Shape.CHINESE):
         return False
     return next((block.is_log for block in split(text)), False)
 
@@ -72,6 +74,12 @@ def _guess(lines: list[str]) -> list[bool]:
         log_follows, log_touches = ahead[index]
         if shape in (Shape.LOG, Shape.PROSE):
             in_log = shape is Shape.LOG
+        elif shape is Shape.CHINESE:
+            in_log = (
+                in_log and touches_previous and (log_touches or line.rstrip().endswith(_LAST_WORDS))
+            )
+        elif shape is Shape.COMMENT:
+            in_log = log_touches or (in_log and touches_previous)
         elif shape is Shape.SENTENCE:
             double_spaced = index > 2 and shapes[index - 3] is Shape.BLANK and flags[index - 3]
             goes_on = double_spaced and log_follows and not line.rstrip().endswith(":")
@@ -92,6 +100,8 @@ def _shapes_ahead(shapes: list[Shape]) -> list[tuple[bool, bool]]:
         ahead.append((follows, touches))
         if shape in (Shape.LOG, Shape.PROSE):
             follows = touches = shape is Shape.LOG
-        elif shape is not Shape.UNSURE:
+        elif shape is Shape.CHINESE:
+            follows = False
+        elif shape not in (Shape.UNSURE, Shape.COMMENT):
             touches = False
     return ahead[::-1]

@@ -1,10 +1,12 @@
 """Short forms of a paste, for titles and previews."""
 
+from issues.text.issue_forms import answers_in, is_form
 from issues.text.members import is_heading
 from issues.text.split import FENCE, split, starts_with_log
 from issues.text.terminal import without_escapes
 
 _TITLE_LENGTH = 120
+_FORM_CHARACTERS = 4_000
 _MIN_HEADLINE_BYTES = 12  # Four Chinese characters or two English words: more than a greeting.
 
 
@@ -19,11 +21,13 @@ def headline(text: str) -> str:
     fits = len(line) <= _TITLE_LENGTH and len(line.encode()) >= _MIN_HEADLINE_BYTES
     if not fits or line.endswith((":", "：", ",", "，")) or starts_with_log(text):
         return ""
-    return line
+    return "" if is_form(text[:_FORM_CHARACTERS]) else line
 
 
 def first_line(text: str) -> str:
-    return shorten(_opening_line(text))
+    head = text[:_FORM_CHARACTERS]
+    answer = next(answers_in(head), "") if is_form(head) else ""
+    return shorten(answer or _opening_line(text))
 
 
 def opening_prose(text: str, most: int) -> str:

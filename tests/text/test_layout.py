@@ -35,6 +35,40 @@ def test_a_log_needs_no_fences(before, log, after, gap):
     ]
 
 
+@pytest.mark.parametrize(
+    "log",
+    [
+        "+ cd /srv/app\n+ make -j8 install\n+ exit 2",
+        "> shop@1.4.0 build\n> vite build\n\nsh: 1: vite: not found",
+        "# fetch the sources\n$ git clone https://git.example.org/shop.git\n# then build\n$ make",
+        "2026-02-01 03:00:02 INFO start\n正在加载模型文件\n2026-02-01 03:00:03 ERROR no such file",
+    ],
+    ids=["set -x", "npm", "comment", "chinese"],
+)
+def test_output_that_looks_like_markdown_stays_in_its_log(log):
+    assert blocks(f"It fails like this:\n\n{log}") == [
+        ("prose", "It fails like this:"),
+        ("log", log),
+    ]
+
+
+def test_a_list_a_quotation_and_a_heading_stay_prose():
+    text = "# Steps\n\n+ open the page\n+ press the button\n\n> I tried that already"
+    assert blocks(text) == [("prose", text)]
+
+
+@pytest.mark.parametrize(
+    "text", ["+ make sure it is plugged in\n+ reboot", "cd into the folder and run it again."]
+)
+def test_a_sentence_that_begins_like_a_command_stays_prose(text):
+    assert blocks(text) == [("prose", text)]
+
+
+def test_a_logs_last_line_in_chinese_stays_in_it():
+    log = "2026-02-01 03:00:02 INFO 开始\n加载模型失败"
+    assert blocks(log) == [("log", log)]
+
+
 def test_a_fence_overrules_the_guess():
     assert blocks("See:\n```text\n我觉得这是日志\n```\nDone.") == [
         ("prose", "See:"),
