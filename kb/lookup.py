@@ -18,6 +18,7 @@ from kb.fixes.reading import Fix
 from kb.known_issues.rules import known_issues_for
 from kb.links.also_open import also_open_ids
 from kb.links.matches import MAX_SHOWN, Match, VisibleThreads, closest_of, thread_ids
+from kb.links.taught_categories import as_taught, corrected_examples
 from kb.matching.profile import Report
 from kb.matching.verdicts import Verdict
 from kb.models import KnownIssue
@@ -42,6 +43,12 @@ class Lookup:
         return closest_of(self.matches)
 
 
+def analyse_report(text: str, title: str) -> Analysis:
+    """Analyse a text that is not stored, with the result that a thread made of it would have."""
+    analysis = analyzer().with_title(analyzer().analyze(text, mask=True), title)
+    return as_taught(analysis, corrected_examples())
+
+
 def lookup(
     viewer: access.Viewer,
     text: str,
@@ -57,9 +64,9 @@ def lookup(
 
     Weak matches fill the list if `with_weak` is set, and otherwise only if there are no others.
     """
-    analysis = analyzer().analyze(text, mask=True)
+    analysis = analyse_report(text, title)
     causes = analysis.likely_causes
-    report = Report(title, text, causes, asked_at or _end_of_today())
+    report = Report(title, text, causes, asked_at or _end_of_today(), analysis.environment)
     allowed = access.visible_to(viewer).filter(where or Q())
     among = resolved(allowed) if resolved_only else allowed
     results = find_similar(report, SiteCorpus(among), masters=among)

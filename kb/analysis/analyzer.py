@@ -9,24 +9,26 @@ from typing import NamedTuple
 from issues.text.masks import masked
 from issues.text.members import Members
 from issues.text.patterns import PatternSet
+from kb.analysis.categories import CATEGORIES_FILE, Classifier
 from kb.analysis.cues import SPECIFIC, Cue
 from kb.analysis.describe import describe
-from kb.analysis.environment import environment_of
+from kb.analysis.environment import environment_of, stated_facts
 from kb.analysis.excerpt import Stretch, excerpt
 from kb.analysis.features import WEIGHTS_FILE, candidates_in, priors_of
 from kb.analysis.grammar import Grammar
 from kb.analysis.levels import Level, level_reader
 from kb.analysis.log import Log, parse
-from kb.analysis.overview import looks_cut_off, proposed_title
-from kb.analysis.pack import GENERAL, load_packs
+from kb.analysis.overview import looks_cut_off, proposed_title, without_tags
+from kb.analysis.pack import load_packs
 from kb.analysis.ranker import MODEL_FILE, Ranker
 from kb.analysis.repair import repaired
-from kb.analysis.results import Analysis, Cause
-from kb.analysis.selection import select
+from kb.analysis.results import CONFIDENT, TITLE_LINE, Analysis, Cause
+from kb.analysis.selection import select, spoken_lines
+from kb.analysis.voice import VOICE_FILE, Voice
 
 # Raise this when a change of code alters results or index terms. A change of packs or weights
 # alters the version by itself.
-_CODE_VERSION = 4
+_CODE_VERSION = 5
 _MAX_TOOLCHAINS = 3
 _TITLE_SOURCE_CHARACTERS = 4_000
 _EXPLAINED_LINES = 40
@@ -38,7 +40,13 @@ _SCAN_CHARACTERS = 65_536
 class _Prepared(NamedTuple):
     lines: list[tuple[int, str]]  # Each with its number in the text as sent.
     toolchains: tuple[str, ...]
-    joined: bytes  # The same lines as one text.
+    facts: bytes  # The same lines as one text, less what states nothing.
+
+
+class Models(NamedTuple):
+    ranker: Ranker
+    classifier: Classifier
+    voice: Voice
 
 
 class Analyzer:
@@ -47,33 +55,71 @@ class Analyzer:
         self._grammar = lru_cache(maxsize=16)(self._compile)
 
     @cached_property
-    def ranker(self) -> Ranker:
-        return Ranker.load()
+    def models(self) -> Models:
+        return Models(Ranker.load(), Classifier.load(), Voice.load())
 
     @cached_property
     def version(self) -> str:
-        files = [WEIGHTS_FILE, MODEL_FILE, *(pack.path for pack in self.packs)]
+        files = [
+            WEIGHTS_FILE,
+            MODEL_FILE,
+            CATEGORIES_FILE,
+            VOICE_FILE,
+            *(pack.path for pack in self.packs),
+        ]
         digest = hashlib.sha256(b"".join(file.read_bytes() for file in files))
         return f"{_CODE_VERSION}.{digest.hexdigest()[:8]}"
 
-    def analyze(self, text: str, *, mask: bool = False) -> Analysis:
+    def analyze(self, text: str, *, mask: bool = False, is_reply: bool = False) -> Analysis:
         """Find a text's causes, toolchain and environment.
 
         Pass `mask` for a text that was not stored, so that its causes equal a stored text's.
+        A reply is talk unless it shows a log, whereas a question may be a bare message.
         """
         prepared = self._prepare(text, mask=mask)
-        log = parse(prepared.lines, self._grammar(prepared.toolchains))
+        log = parse(text, prepared.lines, self._grammar(prepared.toolchains))
         members = Members([text])
         causes = [cause.placed_in(members) for cause in self.causes(log, text)]
+        if is_reply:
+            spoken = spoken_lines(log)
+            causes = [cause for cause in causes if cause.line not in spoken]
         if mask:
             causes = [replace(cause, member=masked(cause.member)) for cause in causes]
         return Analysis(
             version=self.version,
             toolchain=next(iter(prepared.toolchains), None),
-            environment=environment_of(prepared.joined, log.grammar),
+            environment=environment_of(prepared.facts, log.grammar),
             causes=causes,
             title=proposed_title(masked(text[:_TITLE_SOURCE_CHARACTERS]) if mask else text, causes),
             is_cut_off=looks_cut_off(log),
+        )
+
+    def analyze_title(self, title: str) -> Analysis:
+        """Analyse a title. It has a cause only where it clearly quotes an error."""
+        if not title:
+            return Analysis(self.version, None, {}, [], "", is_cut_off=False)
+        analysis = self.analyze(without_tags(title), mask=True)
+        tags_length = len(title) - len(without_tags(title))
+        causes = [
+            replace(
+                cause, line=TITLE_LINE, column=cause.column + tags_length, context=[], wrappers=[]
+            )
+            for cause in analysis.causes[:1]
+            if cause.confidence > CONFIDENT
+        ]
+        return replace(analysis, causes=causes)
+
+    def with_title(self, analysis: Analysis, title: str) -> Analysis:
+        """Add what a report's title says to the analysis of its text, which comes first."""
+        of_title = self.analyze_title(title)
+        causes = analysis.causes
+        if not any(cause.confidence > CONFIDENT for cause in causes):
+            causes = [*of_title.causes, *causes]
+        return replace(
+            analysis,
+            toolchain=analysis.toolchain or of_title.toolchain,
+            environment=of_title.environment | analysis.environment,
+            causes=causes,
         )
 
     def explain(self, text: str, line: int) -> Cause | None:
@@ -82,29 +128,32 @@ class Analyzer:
         first = max(line - _EXPLAINED_LINES, 1)
         around = text.split("\n", line + _EXPLAINED_LINES)[first - 1 : line + _EXPLAINED_LINES]
         stretch = Stretch(first, "\n".join(near[:_MAX_LINE_CHARACTERS] for near in around))
-        log = parse(repaired([stretch]), self._grammar(toolchains))
+        log = parse(text, list(repaired([stretch])), self._grammar(toolchains))
         on_line = [index for index, number in enumerate(log.lines) if number == line]
         if not on_line:
             return None
         best = max(on_line, key=priors_of(log).item)
-        return replace(describe(log, best, 1.0, around[line - first]), is_marked=True)
+        cause = describe(log, best, 1.0, around[line - first], self.models.classifier)
+        return replace(cause, is_marked=True)
 
     def level_reader(self, toolchain: str | None) -> Callable[[bytes], Level]:
         return level_reader(self._grammar((toolchain,) if toolchain else ()))
 
     def read(self, text: str) -> Log:
         prepared = self._prepare(text)
-        return parse(prepared.lines, self._grammar(prepared.toolchains))
+        return parse(text, prepared.lines, self._grammar(prepared.toolchains))
 
-    def causes(self, log: Log, text: str, ranker: Ranker | None = None) -> list[Cause]:
+    def causes(self, log: Log, text: str, models: Models | None = None) -> list[Cause]:
         if not len(log):
             return []
-        ranker = ranker or self.ranker
-        candidates = candidates_in(log)
-        picks = select(log, candidates.indices, ranker.confidences(candidates))
+        ranker, classifier, voice = models or self.models
+        candidates = candidates_in(log, voice)
+        if not len(candidates.indices):
+            return []
+        picks = select(log, candidates, ranker.confidences(candidates))
         originals = _lines_at(text, {log.lines[pick.index] for pick in picks})
         return [
-            describe(log, pick.index, pick.confidence, originals[log.lines[pick.index]])
+            describe(log, pick.index, pick.confidence, originals[log.lines[pick.index]], classifier)
             for pick in picks
         ]
 
@@ -113,8 +162,8 @@ class Analyzer:
         if mask:
             stretches = [replace(stretch, text=masked(stretch.text)) for stretch in stretches]
         lines = list(repaired(stretches))
-        joined = "\n".join(line for _number, line in lines).encode()
-        return _Prepared(lines, self._toolchains(joined), joined)
+        facts = stated_facts([line for _number, line in lines])
+        return _Prepared(lines, self._toolchains(facts), facts)
 
     def _toolchains(self, text: bytes) -> tuple[str, ...]:
         """Return the toolchains that the text shows, the one with the most marks first.
@@ -132,14 +181,13 @@ class Analyzer:
         return tuple(ranked[:_MAX_TOOLCHAINS])
 
     def _compile(self, toolchains: tuple[str, ...]) -> Grammar:
-        return Grammar(
-            [pack for name in (*toolchains, GENERAL) for pack in self.packs if pack.name == name]
-        )
+        detected = [pack for name in toolchains for pack in self.packs if pack.name == name]
+        return Grammar([*detected, *(pack for pack in self.packs if pack.always)])
 
     @cached_property
     def _marks(self) -> PatternSet[str]:
         return PatternSet(
-            (pack.name, mark) for pack in self.packs if pack.name != GENERAL for mark in pack.detect
+            (pack.name, mark) for pack in self.packs if not pack.always for mark in pack.detect
         )
 
     @cached_property

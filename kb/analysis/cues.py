@@ -28,6 +28,8 @@ class Cue(IntEnum):
     EXPECTED = auto()
     EXHAUSTED = auto()
     NAMES = auto()
+    COMPLAINT = auto()
+    UNAVAILABLE = auto()
     WARNING = auto()
     # Its part in the log.
     WRAPPER = auto()
@@ -49,9 +51,20 @@ class Cue(IntEnum):
     DIFF = auto()
     DECORATION = auto()
     ELISION = auto()
+    SYMPTOM = auto()
+    CONSEQUENCE = auto()
+    # Its part in a report.
     SPEECH = auto()
+    TEMPLATE = auto()
+    MARKUP = auto()
+    FIELD = auto()
+    LISTING = auto()
     # Worked out from other lines.
-    PROSE = auto()
+    PROSE = auto()  # A person wrote it.
+    IN_PROSE = auto()  # It stands among a person's lines, but a program may have written it.
+    SENTENCE = auto()
+    QUOTED = auto()
+    FENCED = auto()
     SECONDARY = auto()
     ECHO = auto()
     TERSE = auto()
@@ -83,4 +96,5 @@ NEVER_A_CAUSE = [
     Cue.ELISION,
     Cue.HARMLESS,
     Cue.PROSE,
+    Cue.LISTING,
 ]

@@ -5,10 +5,12 @@ import re
 import numpy as np
 
 from issues.text.patterns import captured
+from kb.analysis.categories import Classifier
 from kb.analysis.cues import SPECIFIC, Cue
 from kb.analysis.log import Log
-from kb.analysis.results import Category, Cause, Quote
+from kb.analysis.results import Cause, Quote
 from kb.analysis.signature import signature_of, stable_words
+from kb.analysis.subjects import subjects_of
 
 _MAX_TEXT_LENGTH = 500
 _WINDOW_STEP_CHARACTERS = 100
@@ -16,9 +18,15 @@ _CONTEXT_RECORDS = 2
 _MAX_WRAPPERS = 8
 _MAX_CODES = 8
 _WRAPPER_REACH_RECORDS = 60
+_FRAME_REACH_RECORDS = 20
+_MAX_FRAMES = 6
+_FRAME_SIGNATURE_LENGTH = 8
+_SAYS_MISSING = [Cue.ABSENT, Cue.UNAVAILABLE]
 _MAX_NAME_LENGTH = 80
 _MIN_SPECIFIC_WORDS = 2
+_MAX_STOCK_WORDS = 4
 _LOCATION = re.compile(r"\S*[\w)]\.\w+(?::\d+(?::\d+)?|:\[\d+,\d+\]|\(\d+(?:,\d+)?\)):? +(?=\S)")
+_EMPHASISED = re.compile(r'"([^"]+)"|\*\*([^*]+)(?:\*\*)?')
 # A heading, an exception with no message, or a null pointer: such words fit many causes.
 _HAS_MANY_CAUSES = re.compile(
     r"[:{]$|(?:Error|Exception)$|NullPointerException(?!: \w)|reference not set to an instance"
@@ -29,9 +37,11 @@ _FILLER = re.compile(
 )
 
 
-def describe(log: Log, index: int, confidence: float, original_line: str) -> Cause:
+def describe(
+    log: Log, index: int, confidence: float, original_line: str, classifier: Classifier
+) -> Cause:
     text = wording(log, index)
-    wrappers = _wrappers(log, index)
+    wrappers = wrappers_of(log, index)
     related_records = [log.record(related) for related in (index, *wrappers)]
     codes = dict.fromkeys(
         captured(found)[:_MAX_NAME_LENGTH]
@@ -51,11 +61,14 @@ def describe(log: Log, index: int, confidence: float, original_line: str) -> Cau
         wrappers=[Quote(line=log.lines[outer], text=wording(log, outer)) for outer in wrappers],
         codes=list(codes)[:_MAX_CODES],
         operator=captured(operator)[:_MAX_NAME_LENGTH] if operator else "",
-        category=_category(log, index, related_records),
+        category=classifier.category(log, index, wrappers),
         confidence=round(confidence, 3),
         repeats=int(np.count_nonzero(log.templates == log.templates[index])),
         signature=signature_of(text),
         is_vague=_is_vague(log, index, text),
+        is_symptom=bool(log.cues[index, Cue.SYMPTOM]),
+        subjects=subjects_of(text, says_missing=bool(log.cues[index, _SAYS_MISSING].any())),
+        frames=_frames(log, index),
     )
 
 
@@ -66,11 +79,17 @@ def _decoded(data: bytes) -> str:
 def wording(log: Log, index: int) -> str:
     """Return a record's message, without the source location that it starts with.
 
-    Of a long message, return the first part that says what is wrong.
+    A short message keeps its error code. Of a long one, return the first part that says what is
+    wrong.
     """
     text = _decoded(log.grammar.suffix.sub(b"", log.messages[index]) or log.record(index)).strip()
+    if emphasised := _EMPHASISED.fullmatch(text):
+        text = emphasised[emphasised.lastindex or 0]
     if location := _LOCATION.match(text):
         text = text[location.end() :]
+    if log.cues[index, Cue.SPECIFIC_CODE] and len(text.split()) <= _MAX_STOCK_WORDS:
+        code = log.grammar.code.search(log.prefixes[index])
+        text = f"{captured(code)}: {text}" if code else text
     if len(text) <= _MAX_TEXT_LENGTH:
         return text
     for start in range(0, len(text), _WINDOW_STEP_CHARACTERS):
@@ -91,7 +110,7 @@ def _column(text: str, line: str) -> int:
     return next((place + 1 for place in places if place >= 0), 1)
 
 
-def _wrappers(log: Log, index: int) -> list[int]:
+def wrappers_of(log: Log, index: int) -> list[int]:
     """Return the other reports in the cause's episode, nearest first, each wording once."""
     near = slice(max(index - _WRAPPER_REACH_RECORDS, 0), index + _WRAPPER_REACH_RECORDS)
     cues = log.cues[near]
@@ -109,22 +128,12 @@ def _wrappers(log: Log, index: int) -> list[int]:
     return list(distinct.values())[1 : _MAX_WRAPPERS + 1]
 
 
-def _category(log: Log, index: int, related_records: list[bytes]) -> str:
-    """Return the first category that fits.
-
-    In order: what the cause says is wrong, its stage, the same two of its wrappers, and the last
-    step that the log began.
-    """
-    for records in (related_records[:1], related_records[1:]):
-        for rules in (log.grammar.categories, log.grammar.stages):
-            for record in records:
-                if found := rules.labels(record):
-                    return found[0]
-    steps = np.flatnonzero(
-        log.cues[max(index - _WRAPPER_REACH_RECORDS, 0) : index, Cue.PROGRESS][::-1]
-    )
-    announced = log.grammar.stages.labels(log.record(index - 1 - steps[0])) if len(steps) else []
-    return next(iter(announced), Category.OTHER)
+def _frames(log: Log, index: int) -> list[str]:
+    first = max(index - _FRAME_REACH_RECORDS, 0)
+    is_frame = log.cues[first : index + _FRAME_REACH_RECORDS, Cue.FRAME]
+    nearest = sorted(np.flatnonzero(is_frame) + first, key=lambda frame: abs(frame - index))
+    lines = [_decoded(log.messages[frame][:_MAX_TEXT_LENGTH]) for frame in nearest[:_MAX_FRAMES]]
+    return [signature_of(line)[:_FRAME_SIGNATURE_LENGTH] for line in lines]
 
 
 def _is_vague(log: Log, index: int, text: str) -> bool:

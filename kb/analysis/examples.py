@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from kb.analysis.analyzer import Analyzer
-from kb.analysis.pack import GENERAL, Example, Pack
+from kb.analysis.pack import Example, Pack
 
 
 def disagreements(analyzer: Analyzer, pack: Pack, example: Example) -> Iterator[str]:
@@ -14,7 +14,9 @@ def disagreements(analyzer: Analyzer, pack: Pack, example: Example) -> Iterator[
     if example["cause"] not in text:
         yield f"cause: expected {example['cause']!r} in {text!r}"
     environment = example.get("environment", {})
-    expected = {"toolchain": None if pack.name == GENERAL else pack.name, **example, **environment}
+    expected: dict[str, object] = {**example, **environment}
+    if not pack.always:
+        expected["toolchain"] = pack.name
     found = {
         "toolchain": analysis.toolchain,
         "category": analysis.category,

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kb.analysis.cues import ERROR_FORMS, NEVER_A_CAUSE, SPECIFIC, Cue
-from kb.analysis.log import Log, Mask, Numbers
-
-Scores = NDArray[np.float64]
+from kb.analysis.log import Log, Mask, Numbers, Scores
+from kb.analysis.report_features import report_features
+from kb.analysis.voice import Voice
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.toml")
 _WEIGHTS_BY_NAME = tomllib.loads(WEIGHTS_FILE.read_text("utf-8"))
@@ -32,6 +32,10 @@ _NEIGHBOUR_CUES = [
     Cue.INTRODUCES,
     Cue.LOCATED,
     Cue.PROGRESS,
+    Cue.TRACE_START,
+    Cue.PROSE,
+    Cue.COMMAND,
+    Cue.WRAPPER,
 ]
 _LETTERS = bytes(range(ord("a"), ord("z") + 1)) + b" "
 
@@ -40,25 +44,35 @@ _LETTERS = bytes(range(ord("a"), ord("z") + 1)) + b" "
 class Candidates:
     indices: Numbers  # Of records in the log.
     priors: Scores
-    has_pack: bool
+    templates: Numbers  # Equal for repeats of one line.
     names: list[str]
     features: NDArray[np.float32]  # A row for each candidate, a column for each name.
 
+    def column(self, name: str) -> NDArray[np.float32]:
+        return self.features[:, self.names.index(name)]
 
-def candidates_in(log: Log) -> Candidates:
+
+def candidates_in(log: Log, voice: Voice) -> Candidates:
     """Return the records that may be causes, with their features.
 
     Each passage is described by itself, so that a second log in a paste does not overshadow the
-    first.
+    first. A few more features place it in the whole report.
     """
     starts = log.passage_starts
     parts = [_candidates_in_passage(log.part(*ends)) for ends in pairwise([*starts, len(log)])]
+    indices = np.concatenate(
+        [part.indices + start for part, start in zip(parts, starts, strict=True)]
+    )
+    priors = np.concatenate([part.priors for part in parts])
+    in_report = dict(report_features(log, indices, priors, voice))
     return Candidates(
-        np.concatenate([part.indices + start for part, start in zip(parts, starts, strict=True)]),
-        np.concatenate([part.priors for part in parts]),
-        parts[0].has_pack,
-        parts[0].names,
-        np.concatenate([part.features for part in parts]),
+        indices,
+        priors,
+        log.templates[indices],
+        [*parts[0].names, *in_report],
+        np.column_stack(
+            (np.concatenate([part.features for part in parts]), *in_report.values())
+        ).astype(np.float32),
     )
 
 
@@ -68,7 +82,7 @@ def _candidates_in_passage(log: Log) -> Candidates:
     columns = {name: values[indices] for name, values in _log_features(log, priors)}
     columns |= _shape_features([log.messages[index] for index in indices])
     table = np.array(list(columns.values()), np.float32).T
-    return Candidates(indices, priors[indices], log.grammar.knows_toolchain, list(columns), table)
+    return Candidates(indices, priors[indices], log.templates[indices], list(columns), table)
 
 
 def priors_of(log: Log) -> Scores:

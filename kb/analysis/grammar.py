@@ -1,10 +1,16 @@
 """The packs that apply to a text, compiled into one grammar."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from issues.text.patterns import PatternSet, any_of, regex
 from kb.analysis.cues import LEVEL_CUES, MESSAGE_CUES, Cue
-from kb.analysis.pack import GENERAL, Pack
+from kb.analysis.pack import Pack
+
+
+class CategoryRule(NamedTuple):
+    category: str
+    is_built_in: bool
 
 
 class Grammar:
@@ -17,7 +23,7 @@ class Grammar:
                 for label, patterns in getattr(pack, key).items():
                     yield from ((label, pattern) for pattern in patterns)
 
-        self.knows_toolchain = any(pack.name != GENERAL for pack in packs)
+        self.knows_toolchain = any(not pack.always for pack in packs)
         self.prefix = regex(rf"(?:[ \t]*{either('prefixes')})+ ?")
         self.suffix = regex(rf"(?:\s*{either('suffixes')})+\s*$")
         self.record_break = regex(
@@ -35,14 +41,20 @@ class Grammar:
         self.cues = PatternSet(
             [*codes, *((MESSAGE_CUES[name], pattern) for name, pattern in labelled("cues"))]
         )
-        self.categories = PatternSet(labelled("categories"))
-        self.stages = PatternSet(labelled("stages"))
+        self.categories = PatternSet(_category_rules(packs, "categories"))
+        self.stages = PatternSet(_category_rules(packs, "stages"))
         self.banners = PatternSet(
             ((key, regex(pattern), wording), pattern)
             for pack in packs
             for key, banners in pack.environment.items()
             for pattern, wording in banners
         )
+
+
+def _category_rules(packs: list[Pack], key: str) -> Iterator[tuple[CategoryRule, str]]:
+    for pack in packs:
+        for category, patterns in getattr(pack, key).items():
+            yield from ((CategoryRule(category, pack.is_built_in), one) for one in patterns)
 
 
 def _whole_word(pattern: str) -> str:

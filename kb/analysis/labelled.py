@@ -3,14 +3,32 @@
 import gzip
 import json
 from collections.abc import Callable, Iterator
+from datetime import datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 Row = TypeVar("Row")
 
 
 class LabelError(Exception):
     pass
+
+
+class Question(NamedTuple):
+    title: str
+    text: str
+    created_at: datetime
+
+
+def read_questions(path: Path | None) -> dict[str, Question]:
+    """Return the questions of a file in the import format, by `external_id`."""
+
+    def parse(thread: dict[str, Any]) -> tuple[str, Question]:
+        first, *_replies = thread["posts"]
+        created_at = datetime.fromisoformat(first["created_at"])
+        return thread["external_id"], Question(thread["title"], first["text"], created_at)
+
+    return dict(read_rows(path, parse, "a thread in the import format")) if path else {}
 
 
 def read_rows(path: Path, parse: Callable[[dict[str, Any]], Row], needs: str) -> Iterator[Row]:

@@ -1,24 +1,25 @@
 """Parse a text into records, each with its logger's prefix, its message and its cues."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from issues.text.shapes import Shape, shape_of
 from kb.analysis.cues import ERROR_FORMS, NEVER_A_CAUSE, SPECIFIC, Cue
 from kb.analysis.grammar import Grammar
-from kb.analysis.unflatten import unflattened
+from kb.analysis.parts import parts_of
+from kb.analysis.records import RecordReader
 
 Mask = NDArray[np.bool_]
 Numbers = NDArray[np.int64]
+Scores = NDArray[np.float64]
 
 _MAX_RECORDS = 30_000
 _QUIET_LINES_BETWEEN_EPISODES = 3
 _MAX_PASSAGES = 12
-_MIN_WORDS = 3
+_MIN_LISTING_FIELDS = 4
+_CRASH_REACH_RECORDS = 20
 _DIGITS = b"0123456789"
 
 
@@ -108,65 +109,48 @@ def latest(mask: Mask) -> Numbers:
     return np.concatenate(([-1], marks))[:-1]
 
 
-def parse(lines: Iterable[tuple[int, str]], grammar: Grammar) -> Log:
-    records = list(unflattened(list(lines), grammar))
-    if len(records) > _MAX_RECORDS:
-        del records[_MAX_RECORDS // 2 : -_MAX_RECORDS // 2]
+def parse(text: str, lines: list[tuple[int, str]], grammar: Grammar) -> Log:
+    """`lines` are the repaired lines of the text that are to be read, each with its number."""
+    numbered = list(RecordReader(lines, grammar, parts_of(text, lines)).read())
+    if len(numbered) > _MAX_RECORDS:
+        del numbered[_MAX_RECORDS // 2 : -_MAX_RECORDS // 2]
+    records = [record for _number, record in numbered]
+    width = len(Cue)
     log = Log(
         grammar,
-        lines=[number for number, _record in records],
-        prefixes=[],
-        messages=[],
-        cues=np.zeros((len(records), len(Cue)), bool),
+        lines=[number for number, _record in numbered],
+        prefixes=[record.prefix for record in records],
+        messages=[record.message for record in records],
+        cues=np.zeros((len(records), width), bool),
     )
-    known: dict[bytes, tuple[bytes, bytes, list[Cue]]] = {}
-    cells: list[int] = []
-    width = len(Cue)
-    for index, (_number, record) in enumerate(records):
-        if record not in known:
-            known[record] = _parse_record(record, grammar)
-        prefix, message, cues = known[record]
-        log.prefixes.append(prefix)
-        log.messages.append(message)
-        cells += [index * width + cue for cue in cues]
+    cells = [row * width + cue for row, record in enumerate(records) for cue in record.cues]
     log.cues.flat[cells] = True
     _resolve_conflicting_cues(log)
+    _mark_listings(log)
     _read_traces(log)
+    _unwrap_lone_crash(log)
+    _wrap_consequences(log)
     _mark_echoes(log)
     return log
-
-
-def _parse_record(record: bytes, grammar: Grammar) -> tuple[bytes, bytes, list[Cue]]:
-    found = grammar.prefix.match(record)
-    prefix = found.group() if found else b""
-    message = record[len(prefix) :]
-    cues = grammar.cues.labels(message)
-    if prefix:
-        cues += grammar.prefix_cues.labels(prefix)
-    elif _is_prose(record, cues):
-        cues.append(Cue.PROSE)
-    if message.strip().count(b" ") < _MIN_WORDS - 1 and message.isascii():
-        cues.append(Cue.TERSE if message.strip() else Cue.DECORATION)
-    return prefix, message, cues
-
-
-def _is_prose(record: bytes, cues: list[Cue]) -> bool:
-    if (
-        Cue.SPEECH not in cues
-        or record.startswith((b" ", b"\t"))
-        or Cue.EXCEPTION in cues
-        or Cue.DIAGNOSTIC in cues
-    ):
-        return False
-    return shape_of(record.decode(errors="ignore")) is Shape.PROSE
 
 
 def _resolve_conflicting_cues(log: Log) -> None:
     # A gathering logger may stamp its own level on another's lines; the worse one is the truth.
     log.cues[:, Cue.WARNING_LEVEL] &= ~log.has(Cue.ERROR_LEVEL)
     log.cues[:, Cue.QUIET_LEVEL] &= ~log.has(Cue.ERROR_LEVEL, Cue.WARNING_LEVEL)
+    log.cues[:, Cue.SUCCESS] &= ~log.has(Cue.ERROR_LEVEL, Cue.COMPLAINT)
+    log.cues[:, Cue.TERSE] &= ~log.has(Cue.CRASH)
     # A wrapper code often fits the pattern of the specific ones too.
     log.cues[:, Cue.SPECIFIC_CODE] &= ~log.has(Cue.WRAPPER_CODE)
+
+
+def _mark_listings(log: Log) -> None:
+    """Mark the fields of an environment dump: runs of "Name: value" that no logger wrote."""
+    is_field = log.has(Cue.FIELD) & ~log.has(Cue.ERROR_LEVEL, Cue.EXCEPTION, Cue.DIAGNOSTIC)
+    runs = np.cumsum(~is_field)
+    log.cues[:, Cue.LISTING] |= is_field & (
+        np.bincount(runs, is_field)[runs] >= _MIN_LISTING_FIELDS
+    )
 
 
 def _read_traces(log: Log) -> None:
@@ -176,6 +160,9 @@ def _read_traces(log: Log) -> None:
     may_be_source = ~log.has(Cue.EXCEPTION, Cue.FRAME) & _is_bare(log)
     cues[1:, Cue.SOURCE] |= cues[:-1, Cue.SOURCE_FOLLOWS] & may_be_source[1:]
     cues[1:, Cue.REPORT] |= cues[:-1, Cue.INTRODUCES_CAUSE]
+    # A logger's line above a trace only announces the exception below it.
+    announces = log.has(Cue.ERROR_LEVEL) & ~log.has(Cue.EXCEPTION, *SPECIFIC)
+    cues[:-2, Cue.WRAPPER] |= announces[:-2] & cues[1:-1, Cue.TRACE_START] & cues[2:, Cue.FRAME]
     previous = latest(raised)
     cues[:, Cue.HARMLESS] |= raised & (latest(log.has(Cue.IGNORED)) > previous)
     # Python prints the first exception first; Java prints it last, as "Caused by".
@@ -192,9 +179,28 @@ def _is_bare(log: Log) -> Mask:
     return lengths <= np.roll(lengths, 1)
 
 
+def _unwrap_lone_crash(log: Log) -> None:
+    """Take "Segmentation fault" for a cause where no error comes just before it."""
+    errors = log.has(*ERROR_FORMS) & ~log.has(*NEVER_A_CAUSE)
+    since_error = np.arange(len(log)) - latest(errors)
+    is_alone = (latest(errors) < 0) | (since_error > _CRASH_REACH_RECORDS)
+    has_detail_below = np.roll(errors, -1) & (np.arange(len(log)) < len(log) - 1)
+    log.cues[:, Cue.WRAPPER] &= ~(log.has(Cue.CRASH) & is_alone & ~has_detail_below)
+
+
+def _wrap_consequences(log: Log) -> None:
+    """Take a null pointer or a broken pipe for a wrapper where another error has led to it."""
+    errors = log.trouble & log.has(*ERROR_FORMS) & ~log.has(Cue.CONSEQUENCE, Cue.WRAPPER)
+    source = latest(errors)
+    follows_an_error = (source >= 0) & (log.episodes[source] == log.episodes)
+    log.cues[:, Cue.WRAPPER] |= log.has(Cue.CONSEQUENCE) & follows_an_error
+
+
 def _mark_echoes(log: Log) -> None:
     """Mark the records that follow a specific report in its episode, and so repeat it vaguely."""
-    source = latest(log.specific & ~log.has(Cue.SECONDARY))
+    is_in_error_stack = log.has(Cue.REPORT) & np.roll(log.has(Cue.TRACE_START, Cue.REPORT), -1)
+    reports = log.specific | (is_in_error_stack & log.trouble & ~log.has(Cue.WRAPPER))
+    source = latest(reports & ~log.has(Cue.SECONDARY, Cue.WARNING_LEVEL))
     log.cues[:, Cue.ECHO] = (source >= 0) & (log.episodes[source] == log.episodes)
 
 

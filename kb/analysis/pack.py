@@ -17,7 +17,6 @@ from kb.analysis.cues import LEVEL_CUES, MESSAGE_CUES
 from kb.analysis.results import ENVIRONMENT_KEYS, Category
 
 BUILT_IN = Path(__file__).parent / "packs"
-GENERAL = "general"
 
 _NAME = re.compile("[a-z][a-z0-9-]{0,49}")
 
@@ -71,6 +70,7 @@ class Example(TypedDict):
 
 class Pack(BaseModel, extra="forbid"):
     title: str
+    always: bool = False  # It applies to every text, and names no toolchain.
     detect: list[Pattern] = []
     runs_on: list[str] = []
     prefixes: list[Pattern] = []
@@ -96,6 +96,10 @@ class Pack(BaseModel, extra="forbid"):
     def name(self) -> str:
         return self._path.stem
 
+    @property
+    def is_built_in(self) -> bool:
+        return self._path.parent == BUILT_IN
+
 
 def load_packs(extra_folder: Path | None = None) -> list[Pack]:
     """Return the operator's packs, then the built-in ones.
@@ -103,9 +107,14 @@ def load_packs(extra_folder: Path | None = None) -> list[Pack]:
     In this order, a pack that is named like a built-in one extends and overrules it.
     """
     extra = sorted(extra_folder.glob("[!.]*.toml")) if extra_folder else []
-    built_in = sorted(BUILT_IN.glob("*.toml"))
+    # The general pack comes last, so that any other overrules it.
+    built_in = sorted(BUILT_IN.glob("*.toml"), key=lambda path: (path.stem == "general", path))
     built_in_names = {path.name for path in built_in}
-    return [_load(path, stands_alone=path.name not in built_in_names) for path in extra + built_in]
+    packs = [_load(path, stands_alone=path.name not in built_in_names) for path in extra + built_in]
+    universal = {pack.name for pack in packs if pack.always}
+    for pack in packs:
+        pack.always = pack.name in universal
+    return packs
 
 
 def _load(path: Path, *, stands_alone: bool) -> Pack:
@@ -121,7 +130,7 @@ def _load(path: Path, *, stands_alone: bool) -> Pack:
         first = error.errors()[0]
         problem = first["msg"].removeprefix("Value error, ")
         raise PackError(path, _key_name(first["loc"]), problem) from None
-    if stands_alone and not pack.detect:
+    if stands_alone and not pack.detect and not pack.always:
         raise PackError(
             path, "detect", "give at least one pattern that marks this toolchain's logs"
         )

@@ -9,11 +9,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from kb.analysis.features import Candidates, Scores
+from kb.analysis.features import Candidates
+from kb.analysis.log import Scores
 
 MODEL_FILE = Path(__file__).with_name("ranker.json")
-# The trees learn mostly from CI logs, so they count for less where a pack knows the grammar.
-_SHARE_BESIDE_A_PACK = 0.4
+_MAX_LEAD = 4
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Ranker:
     """
 
     features: list[str]
-    # The log-odds of being right: per point of score, for having a pack, and the intercept.
+    # The log-odds of being right: a weight for each of `grounds`.
     calibration: list[float]
     splits: list[list[int]]
     thresholds: list[list[float]]
@@ -49,14 +49,18 @@ class Ranker:
             goes_right = values.take(rows + splits.take(here)) > thresholds.take(here)
             nodes = 2 * nodes + np.where(goes_right, 2, 1)
         corrections: Scores = leaves[trees, nodes - splits.shape[1]].sum(axis=1)
-        share = _SHARE_BESIDE_A_PACK if candidates.has_pack else 1
-        return candidates.priors + corrections * share
+        return candidates.priors + corrections
 
     def confidences(self, candidates: Candidates) -> Scores:
-        slope, for_pack, intercept = self.calibration
-        pack_bonus = for_pack if candidates.has_pack else 0
-        odds: Scores = np.exp(slope * self.scores(candidates) + pack_bonus + intercept)
+        odds: Scores = np.exp(self.grounds(candidates) @ self.calibration)
         return odds / (1 + odds)
+
+    def grounds(self, candidates: Candidates) -> Scores:
+        """Return what confidence rests on: each line's score, its lead over its rivals, and a 1."""
+        scores = self.scores(candidates)
+        rivals = scores[candidates.templates != candidates.templates[scores.argmax()]]
+        leads = np.clip(scores - rivals.max(initial=-np.inf), 0, _MAX_LEAD)
+        return np.column_stack((scores, leads, np.ones(len(scores))))
 
     @cached_property
     def _arrays(self) -> tuple[NDArray[np.intp], Scores, Scores]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from issues.text.terminal import without_escapes
@@ -17,7 +17,7 @@ _CARRIERS = re.compile(
     | \[(?:rank|default|local_rank)\ ?\d+\]:?\ ? | \[\d+,\d+\]<std(?:out|err)>:
     | \([\w.: -]{1,60}pid=\d+[^)]{0,60}\)\ ?                            # Ray, vLLM
     | [\w.-]{1,60}[-_]\d+\ +\|\ ?                                       # Compose
-    | \#\d+\ \d+\.\d+\                                                  # BuildKit
+    | \#\d+\ \d+\.\d+\  | \d{1,4}\.\d{1,3}\ (?=\ |[EW]:\ |[Ee]rror|ERROR)  # BuildKit
     ){1,8}""",
     re.VERBOSE | re.ASCII,
 )
@@ -26,8 +26,10 @@ _FENCE = re.compile(r"\s*(?:``|`{3,}[\w+-]*)")
 _PADDING = ("␀", "\0", "\ufeff", "\u200b")
 _ESCAPE = re.compile(r'\\(u[0-9a-fA-F]{4}|[nrt"\\/])')
 _WINDOWS_PATH = re.compile(r"\b[A-Za-z]:\\(?![\\n])")
+_LOGFMT = re.compile(r"(?:time|ts|t|timestamp|level|lvl)=\S+(?: \S+)? \w+=")
+_PAIR = re.compile(r'(?<!\S)(\w+)=(?:"((?:[^"\\]|\\.)*+)"|(\S*))')
 _MIN_ESCAPED_LOG_LENGTH = 160
-_LEVEL_KEYS = ("level", "levelname", "severity")
+_LEVEL_KEYS = ("level", "levelname", "severity", "lvl", "log.level", "@l")
 _MESSAGE_KEYS = ("message", "msg", "log", "event", "error", "err", "detail", "text")
 _TRACE_KEYS = (
     "stderr",
@@ -81,11 +83,13 @@ def _unwrapped(line: str) -> str:
 
 
 def _unescaped(line: str) -> str | None:
-    """Return the text inside a line of JSON or a printed string, or None for any other line."""
+    """Return the text inside a line of JSON or logfmt, or a printed string, if it is one."""
     text = None
     if line.startswith('{"'):
         with suppress(ValueError, RecursionError):
             text = _structured(json.loads(line))
+    elif _LOGFMT.match(line):
+        text = _structured({key: quoted or bare for key, quoted, bare in _PAIR.findall(line)})
     if (
         text is None
         and line.count("\\n") > 1
@@ -96,7 +100,7 @@ def _unescaped(line: str) -> str | None:
     return text.encode(errors="ignore").decode() if text is not None else None
 
 
-def _structured(record: dict[str, object]) -> str | None:
+def _structured(record: Mapping[str, object]) -> str | None:
     fields = {
         key.lower(): value for key, value in record.items() if isinstance(value, str) and value
     }

@@ -1,10 +1,11 @@
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Self, TypedDict
 
 from issues.text.members import Members
 
 CONFIDENT = 0.5
+TITLE_LINE = 0
 ENVIRONMENT_KEYS = ("chip", "toolkit", "driver", "framework", "python", "os")
 
 
@@ -32,7 +33,7 @@ class Quote(TypedDict):
 
 @dataclass(frozen=True)
 class Cause:
-    line: int  # From 1, in the text as sent.
+    line: int  # From 1, in the text as sent, or TITLE_LINE.
     column: int  # From 1, in characters.
     text: str
     context: list[Quote]  # The lines around it.
@@ -44,6 +45,9 @@ class Cause:
     repeats: int
     signature: str  # Equal for two runs of one failure.
     is_vague: bool  # The line says that something failed, but not what.
+    is_symptom: bool = False  # Many faults lead to this line.
+    subjects: list[str] = field(default_factory=list)  # The packages or symbols that it is about.
+    frames: list[str] = field(default_factory=list)  # Signatures of the nearest stack frames.
     is_marked: bool = False  # By a person.
     member: str = ""  # The file that holds it, if the text came from an archive.
     member_line: int | None = None  # From 1, in that file.

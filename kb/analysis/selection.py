@@ -3,27 +3,33 @@
 Repeats are folded, and a caller's report goes with the line that it passes on.
 """
 
+import re
 from bisect import bisect
 from dataclasses import dataclass
 
 import numpy as np
 
 from issues.text.shapes import Shape, shape_of
-from kb.analysis.cues import ERROR_FORMS, Cue
+from kb.analysis.cues import ERROR_FORMS, SPECIFIC, Cue
 from kb.analysis.describe import wording
-from kb.analysis.features import Scores
-from kb.analysis.log import Log, Numbers
+from kb.analysis.features import Candidates
+from kb.analysis.log import Log, Scores
 from kb.analysis.results import CONFIDENT
 from kb.analysis.signature import is_repeat, stable_words
 
 _MAX_CAUSES = 10
 _MAX_EXAMINED_CANDIDATES = 40
 _MIN_CONFIDENCE = 0.08
+_MIN_CONFIDENCE_IN_PROSE = 0.15
 _DOUBTFUL = 0.4
 _SURE = 0.7
+_MAX_BARE_RECORDS = 3
 _ECHO_REACH_RECORDS = 40
 _HEADING_REACH_RECORDS = 20
+_DETAIL_REACH_RECORDS = 3
+_REFERS_BACK = re.compile(rb"\. (?:It|They|But|Then|And|So)\b")
 _ENDS_A_TEST = [Cue.TEST_FAILURE, Cue.SUCCESS, Cue.SUMMARY, Cue.COMMAND]
+_SAYS_MORE = [*ERROR_FORMS, *SPECIFIC, Cue.UNAVAILABLE, Cue.WRAPPER_CODE, Cue.LOCATED, Cue.QUOTED]
 _PASSES_ON = [Cue.WRAPPER, Cue.FAILING_EXIT, Cue.SUMMARY, Cue.ADVICE, Cue.SECONDARY]
 
 
@@ -34,8 +40,9 @@ class Pick:
     words: frozenset[str]
 
 
-def select(log: Log, indices: Numbers, confidences: Scores) -> list[Pick]:
-    confidences = _discounted(log, indices, confidences)
+def select(log: Log, candidates: Candidates, confidences: Scores) -> list[Pick]:
+    indices = candidates.indices
+    confidences = _discounted(log, candidates, confidences)
     picks: list[Pick] = []
     for position in np.argsort(-confidences, kind="stable")[:_MAX_EXAMINED_CANDIDATES]:
         index = _detail_under(log, int(indices[position]))
@@ -43,6 +50,8 @@ def select(log: Log, indices: Numbers, confidences: Scores) -> list[Pick]:
         is_too_weak = not confidence or (picks and confidence < _MIN_CONFIDENCE)
         if is_too_weak or len(picks) == _MAX_CAUSES:
             break
+        if confidence < _least_confidence(log, index):
+            continue
         words = frozenset(stable_words(wording(log, index)))
         if not words or (picks and not _is_another_failure(log, index, words, picks)):
             continue
@@ -52,24 +61,57 @@ def select(log: Log, indices: Numbers, confidences: Scores) -> list[Pick]:
     return _in_pasted_order(log, picks)
 
 
-def _discounted(log: Log, indices: Numbers, confidences: Scores) -> Scores:
+def spoken_lines(log: Log) -> set[int]:
+    """Return the lines of prose that have no mark of a program's error, whatever their words."""
+    marks = log.has(*ERROR_FORMS, Cue.QUOTED)
+    in_prose = {log.lines[index] for index in np.flatnonzero(log.has(Cue.IN_PROSE))}
+    return in_prose - {log.lines[index] for index in np.flatnonzero(marks)}
+
+
+def _least_confidence(log: Log, index: int) -> float:
+    """Return how likely a line must be to be named at all. No cause beats a wild guess."""
+    if log.cues[index, ERROR_FORMS].any() or log.cues[:, Cue.FAILING_EXIT].any():
+        return 0
+    return _MIN_CONFIDENCE_IN_PROSE if log.cues[index, Cue.IN_PROSE] else _MIN_CONFIDENCE
+
+
+def _discounted(log: Log, candidates: Candidates, confidences: Scores) -> Scores:
     """Lower the confidence in a line if the text shows no failure, or has a more specific line."""
+    indices = candidates.indices
     doubtful = confidences * _DOUBTFUL
+    # "The export failed" is what a person says, unless it goes on to say why.
+    only_says_so = log.has(Cue.IN_PROSE) & log.has(Cue.FAILURE) & ~log.has(*_SAYS_MORE)
+    confidences = np.where(only_says_so[indices], doubtful, confidences)
     if not _shows_a_failure(log):
-        return np.where([_is_worth_a_guess(log, index) for index in indices], doubtful, 0)
+        reads_as_an_error = (candidates.column("error_likeness") > 0) & (not _is_a_description(log))
+        is_worth_a_guess = [_is_worth_a_guess(log, index) for index in indices]
+        # An error that was pasted by itself has nothing around it to show a failure.
+        is_bare = len(log) <= _MAX_BARE_RECORDS and not log.has(Cue.QUIET_LEVEL).any()
+        guesses = np.where(reads_as_an_error | is_worth_a_guess, doubtful, 0)
+        is_small_talk = (log.has(Cue.IN_PROSE) & ~log.trouble)[indices]
+        is_quoted = (log.has(Cue.QUOTED) & log.has(*SPECIFIC))[indices]
+        stands_alone = reads_as_an_error & is_bare & ~is_small_talk
+        return np.where(stands_alone | is_quoted, confidences, guesses)
     has_a_better = (
         log.has(Cue.WARNING_LEVEL, Cue.FAILING_EXIT, Cue.WRAPPER)
         & ~log.specific
         & log.specific.any()
     )
+    root_causes = log.has(Cue.CAUSED_BY) & ~log.has(Cue.SECONDARY) & log.specific
+    has_a_better |= log.has(Cue.SECONDARY) & np.isin(log.episodes, log.episodes[root_causes])
+    errors = log.has(Cue.ERROR_LEVEL) & log.has(*SPECIFIC) & ~log.has(*_PASSES_ON)
+    has_a_better |= log.has(Cue.WARNING_LEVEL) & np.isin(log.episodes, log.episodes[errors])
     return np.where(has_a_better[indices], doubtful, confidences)
 
 
 def _detail_under(log: Log, index: int) -> int:
     """Return the record that says what went wrong under a heading, or else `index` itself."""
+    while log.cues[index, Cue.INTRODUCES_CAUSE] and log.trouble[index + 1 : index + 2].any():
+        index += 1
     cues = log.cues[index]
-    if cues[Cue.INTRODUCES_CAUSE] and log.trouble[index + 1 : index + 2].any():
-        return index + 1
+    if cues[Cue.EXCEPTION] and cues[Cue.INTRODUCES]:
+        details = np.flatnonzero(log.specific[index + 1 : index + 1 + _DETAIL_REACH_RECORDS])
+        return index + 1 + int(details[0]) if len(details) else index
     if cues[Cue.TEST_FAILURE] and not log.specific[index]:
         for below in range(index + 1, min(index + _HEADING_REACH_RECORDS, len(log))):
             if log.cues[below, _ENDS_A_TEST].any():
@@ -87,6 +129,11 @@ def _shows_a_failure(log: Log) -> bool:
         or shape_of(log.messages[index].decode(errors="ignore")) is not Shape.SENTENCE
         for index in np.flatnonzero(log.trouble & log.has(*ERROR_FORMS, Cue.FAILING_EXIT))
     )
+
+
+def _is_a_description(log: Log) -> bool:
+    """Whether a text is nothing but sentences, of which a later one refers back to an earlier."""
+    return bool(log.has(Cue.SENTENCE).all() and _REFERS_BACK.search(b" ".join(log.messages)))
 
 
 def _is_worth_a_guess(log: Log, index: int) -> bool:

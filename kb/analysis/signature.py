@@ -11,12 +11,18 @@ _MASKS = re.compile(r"<(?:hidden|redacted)-[a-z-]+>")
 _VOLATILE = re.compile(
     r"""
       \b\w{2,8}://\S+
+    | (?<![\w.~/\\+@-]) (?P<name>                           # names that look like paths:
+        @[\w.-]+/[\w.-]+                                    # a scoped package,
+      | (?:\w[\w+-]*/){1,3} [\w+-]+\.(?:h|hpp|cuh)\b(?![:(]\d)  # a header as it is included,
+      | [\w-]+\.(?:com|org|io|in|dev) (?:/[\w.-]+){1,3}     # a module or an image,
+      | (?:(?<=['"])|(?<=\bfor\ )) [a-z][\w-]*/[a-z][\w-]* (?=['",]|$)  # an owner and a package
+      )
     | (?<![\w.~/\\+@-]) (?:[a-z]:)? (?:[\w.~+@-]*[/\\])+    # folders, but not the file's name
     | \b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}
     | 0x[0-9a-f]+ | (?<![a-z0-9]) (?=[a-f]*\d) [0-9a-f]{7,} (?![a-z0-9])
     | \btmp\w{4,} | (?<=\d)\ ?(?:[kmgt]i?b|bytes|[mun]?s)\b
     """,
-    re.VERBOSE | re.ASCII,
+    re.VERBOSE | re.ASCII | re.IGNORECASE,
 )
 # Numbers come and go, except error codes and the widths of types.
 _WORDS = re.compile(
@@ -33,7 +39,12 @@ _MIN_QUOTED_WORDS = 5
 
 
 def stable_words(message: str) -> list[str]:
-    return _WORDS.findall(_VOLATILE.sub(" ", _MASKS.sub("0", nfkc(message).lower())))
+    return _WORDS.findall(without_volatile(nfkc(message).lower()))
+
+
+def without_volatile(message: str) -> str:
+    """Return a message without its folders, addresses, ids and units."""
+    return _VOLATILE.sub(lambda found: found["name"] or " ", _MASKS.sub("0", message))
 
 
 def with_volatile_apart(line: str) -> list[str]:
@@ -42,7 +53,7 @@ def with_volatile_apart(line: str) -> list[str]:
     The volatile ones are what a signature leaves out: folders, ids, times and numbers.
     """
     lowered = line.lower() if len(line.lower()) == len(line) else line
-    blanked = _VOLATILE.sub(lambda found: "\0" * len(found[0]), lowered)
+    blanked = _VOLATILE.sub(lambda found: found["name"] or "\0" * len(found[0]), lowered)
     blanked = _WORDS.sub(lambda found: "x" * len(found[0]), blanked)
     cuts = [0]
     for found in _UNSTABLE_RUN.finditer(blanked):

@@ -4,7 +4,7 @@ That happens when a page drops the line breaks, or when prose runs into a log.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 
 from kb.analysis.grammar import Grammar
 
@@ -14,24 +14,21 @@ _MAX_RECORD_BYTES = 1_000
 _LABEL = re.compile(rb"[A-Za-z ]{1,15}: ")  # "Caused by: " belongs with what follows.
 
 
-def unflattened(lines: list[tuple[int, str]], grammar: Grammar) -> Iterator[tuple[int, bytes]]:
-    is_flat = len(lines) <= _MAX_LINES_OF_A_FLAT_TEXT
-    for number, text in lines:
-        line = text.encode()
-        may_be_mixed = is_flat or not line.isascii() or b" I " in line or line.startswith(b"I ")
-        if len(line) > _FLATTENED_BYTES or may_be_mixed:
-            records = list(_records(line, grammar))
-            # Among many whole lines, one break is more likely a message that quotes another.
-            if (
-                len(records) > 2
-                or len(line) > _MAX_RECORD_BYTES
-                or (may_be_mixed and len(records) > 1)
-            ):
-                yield from (
-                    (number, part) for record in records for part in _bounded(record) if part
-                )
-                continue
-        yield number, line
+def is_flat(lines: Sized) -> bool:
+    """Whether a text has so few lines that it may have lost its line breaks."""
+    return len(lines) <= _MAX_LINES_OF_A_FLAT_TEXT
+
+
+def unflattened(text: str, grammar: Grammar, *, is_flat: bool) -> list[bytes]:
+    line = text.encode()
+    may_be_mixed = is_flat or not line.isascii() or b" I " in line or line.startswith(b"I ")
+    if len(line) <= _FLATTENED_BYTES and not may_be_mixed:
+        return [line]
+    records = list(_records(line, grammar))
+    # Among many whole lines, one break is more likely a message that quotes another.
+    if len(records) > 2 or len(line) > _MAX_RECORD_BYTES or (may_be_mixed and len(records) > 1):
+        return [part for record in records for part in _bounded(record) if part]
+    return [line]
 
 
 def _records(line: bytes, grammar: Grammar) -> Iterator[bytes]:

@@ -72,6 +72,7 @@ Match:
   thread: *thread
   score: 0.7
   verdict: same
+  probability: 0.88
   reasons: [{kind: same-cause, text: "Same cause line: could not write block 7: No space left on device", theirs: *cause, yours: *cause}]
   answer: *post
   fix: *fix

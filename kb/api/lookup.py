@@ -14,10 +14,9 @@ from issues.api.base import RAW_BODIES, TextEndpoint
 from issues.api.fields import IdField
 from issues.api.inputs import DraftSerializer
 from issues.api.serializers import ThreadSerializer
-from kb.analyzer import analyzer
 from kb.known_issues.serializers import KnownIssueSerializer
 from kb.links.serializers import AnalysisSerializer, MatchSerializer
-from kb.lookup import lookup
+from kb.lookup import analyse_report, lookup
 
 
 class ReportSerializer(DraftSerializer):
@@ -57,7 +56,8 @@ class Analyze(ReportEndpoint):
     @extend_schema(request={"application/json": ReportSerializer, **RAW_BODIES})
     def post(self, request: Request) -> Response:
         """Find the causes, category and environment of a text."""
-        return self.respond(analyzer().analyze(self.report(ReportSerializer)["text"], mask=True))
+        report = self.report(ReportSerializer)
+        return self.respond(analyse_report(report["text"], report["title"]))
 
 
 class MatchText(ReportEndpoint):

@@ -18,6 +18,8 @@ def recalls(history: History) -> Recalls:
     hits: dict[str, dict[int, list[bool]]] = defaultdict(lambda: defaultdict(list))
     asked = 0
     for question in history.questions():
+        if not question.answers:
+            continue
         asked += 1
         orders = {"Dejalog": question.by_matcher(), "TF-IDF": question.by_tf_idf(max(DEPTHS))}
         for method, order in orders.items():

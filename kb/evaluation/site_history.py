@@ -1,43 +1,54 @@
 """A site's own threads as a history to replay."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
 
-from issues.models import Post, Thread
+from issues.models import Post
+from issues.models.threads import ThreadQuerySet
 from kb.matching.ordering import FixStrength
 from kb.matching.profile import Report
-from kb.matching.replay import History
+from kb.matching.replay import History, Labels
 from kb.models import Cause, Feedback
+from kb.search.index import site_sameness
 from kb.search.similar import FIX_STRENGTH
 
+_CONFIRMING = (Feedback.Kind.SOLVED, Feedback.Kind.LINKED)
 
-def site_history() -> History:
-    reports = _questions()
+
+def site_history(threads: ThreadQuerySet) -> History:
+    """Label the threads by their duplicates, and by what askers and maintainers said of links."""
+    reports = _questions(threads)
     numbers = {thread_id: number for number, thread_id in enumerate(reports)}
-    duplicates = defaultdict(set)
-    for one, other in _confirmed_pairs():
-        if one in numbers and other in numbers:
-            duplicates[numbers[one]].add(numbers[other])
-            duplicates[numbers[other]].add(numbers[one])
-    strengths = Thread.objects.values_list("pk", FIX_STRENGTH)
+    decisions = Feedback.objects.decisions()
+    same = [pair for pair, kind in decisions.items() if kind in _CONFIRMING]
+    same += [(pk, master) for pk, master in threads.values_list("pk", "duplicate_of") if master]
+    different = [pair for pair, kind in decisions.items() if kind == Feedback.Kind.DIFFERENT]
+    labels = Labels(_both_ways(same, numbers), _both_ways(different, numbers))
+    strengths = threads.values_list("pk", FIX_STRENGTH)
     fixes = {numbers[pk]: FixStrength(strength) for pk, strength in strengths if pk in numbers}
-    return History(list(reports.values()), duplicates, fixes)
+    history = History(list(reports.values()), labels, fixes)
+    history.sameness = site_sameness()
+    return history
 
 
-def _questions() -> dict[int, Report]:
+def _questions(threads: ThreadQuerySet) -> dict[int, Report]:
     """Return each thread's question alone, since replies would give the answer away."""
     causes = defaultdict(list)
-    for cause in Cause.objects.filter(post__number=0).defer("context", "wrappers"):
+    for cause in Cause.objects.filter(post__number=0).defer("context"):
         causes[cause.thread_id].append(cause)
-    questions = Post.objects.filter(number=0)
-    rows = questions.values_list("thread", "thread__title", "text", "thread__created_at")
+    rows = Post.objects.filter(thread__in=threads, number=0).values_list(
+        "thread", "thread__title", "text", "thread__created_at", "thread__diagnosis__environment"
+    )
     return {
-        pk: Report(title, text, causes[pk], asked) for pk, title, text, asked in rows.iterator()
+        pk: Report(title, text, causes[pk], asked, environment or {})
+        for pk, title, text, asked, environment in rows.iterator()
     }
 
 
-def _confirmed_pairs() -> list[tuple[int, int]]:
-    """Return duplicates, and the links that an asker or a maintainer added or found to work."""
-    confirming = (Feedback.Kind.SOLVED, Feedback.Kind.LINKED)
-    linked = [pair for pair, kind in Feedback.objects.decisions().items() if kind in confirming]
-    duplicates = Thread.objects.values_list("pk", "duplicate_of")
-    return linked + [(pk, master) for pk, master in duplicates if master]
+def _both_ways(pairs: Iterable[tuple[int, int]], numbers: Mapping[int, int]) -> dict[int, set[int]]:
+    partners = defaultdict(set)
+    for one, other in pairs:
+        if one in numbers and other in numbers:
+            partners[numbers[one]].add(numbers[other])
+            partners[numbers[other]].add(numbers[one])
+    return dict(partners)

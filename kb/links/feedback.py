@@ -87,9 +87,9 @@ def _decided(result: Result, decision: Decision) -> Result:
     result = replace(result, score=score_after(decision, result.score))
     if decision == Decision.SOLVED:
         reasons = [reason for reason in result.reasons if reason != ReasonKind.ALSO_SEEN]
-        return replace(result, verdict=Verdict.SAME, reasons=reasons)
+        return replace(result, verdict=Verdict.SAME, probability=1, reasons=reasons)
     if decision == Decision.DIFFERENT:
-        return replace(result, verdict=Verdict.WEAK)
+        return replace(result, verdict=Verdict.WEAK, probability=0)
     return result
 
 

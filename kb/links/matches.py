@@ -22,6 +22,7 @@ class Match:
     thread: Thread
     score: float
     verdict: Verdict
+    probability: float
     reasons: list[Reason]
     fix: Fix | None  # None too where the thread's fix is for another failure.
     cause: CauseLike | None  # The reader's own cause that it is about.
@@ -73,6 +74,7 @@ class VisibleThreads:
             thread=thread,
             score=result.score,
             verdict=result.verdict,
+            probability=result.probability,
             reasons=reasons,
             fix=self.fixes.get(thread.pk) if offers_its_fix(result) else None,
             cause=next(iter(agreeing or mine), None),

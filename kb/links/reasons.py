@@ -7,6 +7,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
+from kb.matching.agreement import own_subjects
 from kb.matching.ordering import Result
 from kb.matching.profile import CauseLike
 from kb.matching.verdicts import ReasonKind, shared_codes
@@ -14,11 +15,19 @@ from kb.models import Feedback
 
 _FIXED_IN = "fixed-in"
 _COMPARED_FACTS = ("chip", "toolkit", "driver", "framework")
-_QUOTING_BOTH = (ReasonKind.SAME_CAUSE, ReasonKind.SIMILAR_CAUSE, ReasonKind.SAME_SYMPTOM)
+_QUOTING_BOTH = (
+    ReasonKind.SAME_CAUSE,
+    ReasonKind.SIMILAR_CAUSE,
+    ReasonKind.SAME_SYMPTOM,
+    ReasonKind.AMONG_WRAPPERS,
+)
 _WORDING: dict[str, StrOrPromise] = {
     ReasonKind.SAME_CAUSE: _("Same cause line"),
     ReasonKind.SIMILAR_CAUSE: _("Similar cause line"),
     ReasonKind.SAME_SYMPTOM: _("Same symptom, which has many causes"),
+    ReasonKind.SAME_SETTING: _("The chip, versions or wording agree too"),
+    ReasonKind.AMONG_WRAPPERS: _("One log holds both of these lines"),
+    ReasonKind.OTHER_SUBJECT: _("It is about something else"),
     ReasonKind.SHARED_CODE: _("Same error code"),
     ReasonKind.SIMILAR_TEXT: _("Similar wording"),
     ReasonKind.OTHER_CAUSE: _("Its cause line differs"),
@@ -65,11 +74,15 @@ def quoted_reasons(
     result: Result, mine: Sequence[CauseLike], theirs: Sequence[CauseLike]
 ) -> Iterator[Reason]:
     """Yield a result's reasons with the words that the two reports hold now."""
-    my_texts = {cause.signature: cause.text for cause in mine}
-    their_texts = {cause.signature: cause.text for cause in theirs}
+    my_cause = next((one for one in mine if one.signature == result.signature), None)
+    their_cause = next((one for one in theirs if one.signature == result.target_signature), None)
     for kind in result.reasons:
-        if kind in _QUOTING_BOTH:
-            yield Reason(kind, their_texts[result.target_signature], my_texts[result.signature])
+        if kind in _QUOTING_BOTH and my_cause and their_cause:
+            yield Reason(kind, their_cause.text, my_cause.text)
+        elif kind == ReasonKind.OTHER_SUBJECT and my_cause and their_cause:
+            there = own_subjects(their_cause, my_cause)
+            here = own_subjects(my_cause, their_cause)
+            yield Reason(kind, ", ".join(there), ", ".join(here))
         elif kind == ReasonKind.OTHER_CAUSE:
             if mine and theirs:
                 yield Reason(kind, theirs[0].text, mine[0].text)

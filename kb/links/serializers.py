@@ -116,6 +116,7 @@ class MatchSerializer(serializers.Serializer[Any]):
     thread = ThreadSerializer()
     score = serializers.FloatField()
     verdict = serializers.ChoiceField([verdict.value for verdict in Verdict])
+    probability = serializers.FloatField(help_text="From 0 to 1, that the cause is the same.")
     reasons = ReasonSerializer(many=True)
     answer = PostSerializer(allow_null=True)
     fix = FixSerializer(allow_null=True)

@@ -3,7 +3,7 @@
 from issues.attachments.logs import LogText
 from issues.text.terminal import without_escapes
 from kb import analysis
-from kb.analysis.results import CONFIDENT
+from kb.analysis.results import CONFIDENT, TITLE_LINE
 from kb.models import AttachmentAnalysis, Cause, PostAnalysis
 
 LogCause = Cause | analysis.Cause
@@ -14,7 +14,8 @@ _SHOWN_CHARACTERS = 1_000
 
 def causes_in(log: LogText) -> list[LogCause]:
     """Return a log's causes in order, one for each line. A marked line is first."""
-    listed = list(Cause.objects.filter(post=log.post, attachment=log.attachment))
+    in_log = Cause.objects.filter(post=log.post, attachment=log.attachment)
+    listed = list(in_log.exclude(line=TITLE_LINE))
     listed_lines = {cause.line for cause in listed}
     marked = [cause for cause in listed if cause.is_marked]
     found = _found_in(log)

@@ -1,54 +1,72 @@
-"""What "the same failure" means. This, not the score, decides whether two reports have one cause.
+"""Pair two reports' causes, and say what "the same failure" means for grouping.
 
 Causes with one `failure_key` are the same failure, and whatever groups, counts or joins threads
-goes by that key. `best_agreement` also knows a message that was reworded.
+goes by that key. A match's verdict weighs more evidence: see `sameness`.
 """
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
-from kb.analysis.results import CONFIDENT
-from kb.analysis.signature import stable_words
+from kb.analysis.signature import is_repeat, stable_words
 from kb.matching.profile import CauseLike
 
-# What a message is about: quoted and bracketed names, and files.
-_SUBJECTS = re.compile(
-    r"""['"`]([\w./:<>+-]+)['"`]|\[([A-Za-z]\w+)[\],]|([\w+-]+\.(?:so|h|dll|om|onnx|jar))\b"""
-)
-_SENTENCE_END = re.compile(r"\.\s*(?=[A-Z])")
-_MIN_QUOTED_WORDS = 5
-_MIN_REWORDED_WORDS = 9
-_MIN_HEADLINE_WORDS = 4
-_MIN_REWORDED_LIKENESS = 0.75
 _MIN_SIMILAR_LIKENESS = 0.55
+_MIN_QUOTED_LIKENESS = 0.75
 
 
 @dataclass(frozen=True)
 class Agreement:
     mine: CauseLike
     theirs: CauseLike
-    is_same: bool
-    likeness: float
+    likeness: float  # The share of their words that both hold.
 
     @property
     def confidence(self) -> float:
         return min(self.mine.confidence, self.theirs.confidence)
 
     @property
+    def is_same_line(self) -> bool:
+        return self.mine.signature == self.theirs.signature
+
+    @property
+    def is_same_failure(self) -> bool:
+        return self.is_same_line and not (self.mine.is_vague or self.theirs.is_vague)
+
+    @property
+    def is_symptom(self) -> bool:
+        """Whether either line fits many causes."""
+        return any(cause.is_vague or cause.is_symptom for cause in (self.mine, self.theirs))
+
+    @property
+    def is_repeat(self) -> bool:
+        """Whether one line says what the other does, perhaps among more words."""
+        return is_repeat(word_set(self.mine.text), word_set(self.theirs.text))
+
+    @cached_property
+    def is_wrapper(self) -> bool:
+        """Whether one report holds the other's line too, but took another line of that failure."""
+        return not self.is_same_line and (
+            _is_among_wrappers(self.mine, self.theirs) or _is_among_wrappers(self.theirs, self.mine)
+        )
+
+    @property
+    def wrapper_likeness(self) -> float:
+        return overlap(_wrapper_words(self.mine), _wrapper_words(self.theirs))
+
+    @cached_property
+    def has_other_subject(self) -> bool:
+        """Whether each line is about a package, symbol or operator that the other does not name."""
+        return bool(own_subjects(self.mine, self.theirs) and own_subjects(self.theirs, self.mine))
+
+    @property
+    def has_same_subject(self) -> bool:
+        return not self.has_other_subject and bool(_subjects(self.mine) & _subjects(self.theirs))
+
+    @property
     def is_similar(self) -> bool:
         """Whether the two are at least alike enough to be shown side by side."""
-        is_same_line = self.mine.signature == self.theirs.signature
-        return self.is_same or is_same_line or self.likeness >= _MIN_SIMILAR_LIKENESS
-
-
-@dataclass(frozen=True)
-class _Wording:
-    words: frozenset[str]
-    run: str
-    headline: tuple[str, ...]
-    subjects: frozenset[str]
+        return self.is_same_line or self.likeness >= _MIN_SIMILAR_LIKENESS
 
 
 def failure_key(cause: CauseLike) -> str | None:
@@ -61,57 +79,52 @@ def failure_keys(causes: Iterable[CauseLike]) -> list[str]:
 
 
 def best_agreement(mine: Sequence[CauseLike], theirs: Sequence[CauseLike]) -> Agreement | None:
-    """Return the first pair of causes that are the same, or else the most alike."""
-    pairs = [_compare(one, other) for one in mine for other in theirs]
-    for pair in pairs:
-        if pair.is_same:
-            return pair
-    return max(pairs, key=lambda pair: pair.likeness, default=None)
+    """Return the first pair of causes with one `failure_key`, or else the most alike."""
+    pairs = [
+        Agreement(one, other, overlap(word_set(one.text), word_set(other.text)))
+        for one in mine
+        for other in theirs
+    ]
+    return max(pairs, key=lambda pair: (pair.is_same_failure, pair.likeness), default=None)
 
 
-def _compare(mine: CauseLike, theirs: CauseLike) -> Agreement:
-    my_words = _wording(mine.text).words
-    their_words = _wording(theirs.text).words
-    likeness = len(my_words & their_words) / max(len(my_words | their_words), 1)
-    my_key = failure_key(mine)
-    their_key = failure_key(theirs)
-    if my_key is None or their_key is None:
-        return Agreement(mine, theirs, False, likeness)
-    is_same = my_key == their_key or _is_reworded(mine, theirs, likeness)
-    return Agreement(mine, theirs, is_same, likeness)
-
-
-def _is_reworded(mine: CauseLike, theirs: CauseLike, likeness: float) -> bool:
-    if min(mine.confidence, theirs.confidence) <= CONFIDENT:
-        return False
-    if mine.operator and theirs.operator and mine.operator != theirs.operator:
-        return False
-    wordings = (_wording(mine.text), _wording(theirs.text))
-    short, long = sorted(wordings, key=lambda wording: len(wording.words))
-    if not short.subjects <= long.subjects:
-        return False
-    # A caller puts its own words before a message. Words after it would say more of what is wrong.
-    if len(short.words) >= _MIN_QUOTED_WORDS and long.run.endswith(short.run):
-        return True
-    gained_a_few_words = short.words <= long.words and likeness >= _MIN_REWORDED_LIKENESS
-    if len(short.words) >= _MIN_REWORDED_WORDS and gained_a_few_words:
-        return True
-    # One code and one opening sentence, followed by stock advice that changes between releases.
-    has_same_code = bool(mine.codes) and mine.codes[:1] == theirs.codes[:1]
-    has_same_headline = (
-        len(short.headline) >= _MIN_HEADLINE_WORDS and short.headline == long.headline
+def own_subjects(cause: CauseLike, other: CauseLike) -> list[str]:
+    """Return what a cause is about that the other does not mention."""
+    theirs = {word_set(name) for name in _subjects(other)}
+    # A part of a longer name is no mention: "pkg" is not "other.pkg".
+    elsewhere = (word_set(other.text) | word_set(other.operator)).difference(*theirs)
+    return sorted(
+        name
+        for name in _subjects(cause)
+        if word_set(name) not in theirs and not word_set(name) <= elsewhere
     )
-    return has_same_code and has_same_headline
 
 
-@lru_cache(maxsize=4_096)
-def _wording(text: str) -> _Wording:
-    words = stable_words(text)
-    names = [found[found.lastindex or 0] for found in _SUBJECTS.finditer(text)]
-    opening_sentence = _SENTENCE_END.split(text, maxsplit=1)[0]
-    return _Wording(
-        words=frozenset(words),
-        run=" ".join(["", *words]),
-        headline=tuple(stable_words(opening_sentence)),
-        subjects=frozenset(name.rsplit("/")[-1].lower() for name in names),
+def _subjects(cause: CauseLike) -> set[str]:
+    """Return the names in the line itself, or else the operator that the log blames."""
+    return {*(cause.subjects or [cause.operator])} - {""}
+
+
+def _is_among_wrappers(cause: CauseLike, other: CauseLike) -> bool:
+    return not cause.is_vague and any(
+        overlap(word_set(cause.text), word_set(wrapper["text"])) >= _MIN_QUOTED_LIKENESS
+        for wrapper in other.wrappers
     )
+
+
+def _wrapper_words(cause: CauseLike) -> frozenset[str]:
+    return frozenset().union(*(word_set(wrapper["text"]) for wrapper in cause.wrappers))
+
+
+def overlap(one: frozenset[str], other: frozenset[str]) -> float:
+    return len(one & other) / max(len(one | other), 1)
+
+
+@lru_cache(maxsize=16_384)
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(word_list(text))
+
+
+@lru_cache(maxsize=16_384)
+def word_list(text: str) -> tuple[str, ...]:
+    return tuple(stable_words(text))

@@ -18,6 +18,7 @@ from kb.matching.profile import UNIT, Profile, Vector
 _MAX_COMPARED_TERMS = 2_000
 _ROUNDING = 1e-4
 _USUAL_TERMS = 75
+_SHORT_CAUSE_MASS = 0.1  # Keeps a cause of a few common words from counting in full.
 _LETTERS_OR_DIGITS = re.compile(r"[A-Za-z]+|\d+")
 
 
@@ -118,7 +119,7 @@ class _Comparer:
         self.pair_rarity = {pair: idf(count, len(others)) for pair, count in pairs.items()}
         # A term that often stands in titles names a topic. Small talk and settings seldom do.
         held = Counter(chain(*(query.vector.keys() & other.vector.keys() for other in others)))
-        titled = Counter(chain(*(_title_terms(other.title) for other in others)))
+        titled = Counter(chain(*(_line_terms(other.title) for other in others)))
         topical = {
             term: (titled[term] + 0.3) / (max(held[term], titled[term]) + 2)
             for term in query.vector
@@ -134,8 +135,8 @@ class _Comparer:
         query = self.query
         rarity = self.rarity
         shared = query.vector.keys() & other.vector.keys()
-        my_title = _title_terms(query.title)
-        their_title = _title_terms(other.title)
+        my_title = _line_terms(query.title)
+        their_title = _line_terms(other.title)
         my_letters = _trigrams(query.title)
         their_letters = _trigrams(other.title)
         letters = len(my_letters & their_letters)
@@ -157,11 +158,22 @@ class _Comparer:
             "title_letters": 2 * letters / (len(my_letters) + len(their_letters) or 1),
             "title_within_title": letters / (5 + min(len(my_letters), len(their_letters))),
             "their_title_in_mine": their_title_in_mine / (self._mass(their_title) or 1),
+            "my_cause_in_theirs": self._quoted(query, other),
+            "their_cause_in_mine": self._quoted(other, query),
             "both_have_causes": _confidence(query) * _confidence(other),
             "shared_code": float(
                 any(code in self.codes for cause in other.causes for code in cause.codes[:1])
             ),
         }
+
+    def _quoted(self, report: Profile, other: Profile) -> float:
+        """Return how fully the other report holds this one's cause, whatever its own cause is."""
+        if not report.causes:
+            return 0
+        cause = report.causes[0]
+        wanted = _line_terms(cause.text)
+        held = self._mass(other.vector.keys() & wanted)
+        return cause.confidence * (held / (self._mass(wanted) + _SHORT_CAUSE_MASS)) ** 2
 
     def _mass(self, found: Iterable[int]) -> float:
         """Sum the squared rarity of these terms, where one that no other thread holds counts 1."""
@@ -173,9 +185,9 @@ def _confidence(profile: Profile) -> float:
 
 
 @lru_cache(maxsize=4_096)
-def _title_terms(title: str) -> frozenset[int]:
+def _line_terms(line: str) -> frozenset[int]:
     return frozenset(
-        terms.term_hash(term) for term in terms.counts_in(title) if not terms.is_volatile(term)
+        terms.term_hash(term) for term in terms.counts_in(line) if not terms.is_volatile(term)
     )
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from kb.analysis.results import CONFIDENT
 from kb.matching.profile import Report
 from kb.matching.ranking import Candidate, shipped_weights
+from kb.matching.sameness import Weights
 from kb.matching.verdicts import Judgement, ReasonKind, Verdict, judge
 
 _CROWD_SIZE = 10
@@ -69,6 +70,7 @@ class Result:
     score: float
     verdict: Verdict
     reasons: Sequence[ReasonKind]
+    probability: float = 0  # That the cause is the same.
     via_id: int | None = None  # The duplicate through which the target was found.
     signature: str = ""  # Of the report's cause that the verdict rests on, if any.
     target_signature: str = ""  # Of the cause there that it was compared with.
@@ -95,10 +97,15 @@ class _Entry:
 
 
 def in_order(
-    report: Report, candidates: Iterable[Candidate], targets: Mapping[int, Target]
+    report: Report,
+    candidates: Iterable[Candidate],
+    targets: Mapping[int, Target],
+    weights: Weights | None = None,
 ) -> list[Result]:
     """Return one result for each target, best first. A candidate with no target is left out."""
-    entries = [_entry(report, one, targets[one.id]) for one in candidates if one.id in targets]
+    weights = weights or shipped_weights()
+    offered = [candidate for candidate in candidates if candidate.id in targets]
+    entries = [_entry(report, one, targets[one.id], weights) for one in offered]
     _thin_crowds(entries)
     best: dict[int, _Entry] = {}
     for entry in _sorted(entries):
@@ -111,7 +118,7 @@ def score_after(decision: Decision, score: float) -> float:
     return decision + score
 
 
-def _entry(report: Report, candidate: Candidate, target: Target) -> _Entry:
+def _entry(report: Report, candidate: Candidate, target: Target, weights: Weights) -> _Entry:
     judgement = judge(report, candidate, target.votes)
     fix = FixStrength.NONE if ReasonKind.ALSO_SEEN in judgement.reasons else target.fix
     # Two lines that are only guessed to be causes may agree by chance.
@@ -121,7 +128,7 @@ def _entry(report: Report, candidate: Candidate, target: Target) -> _Entry:
         target=target,
         judgement=judgement,
         fix=fix,
-        similarity=candidate.score(shipped_weights()) + _FIX_BONUS * fix,
+        similarity=candidate.score(weights) + _FIX_BONUS * fix,
         leads=target.votes > 0 or (judgement.verdict == Verdict.SAME and is_sure),
     )
 
@@ -157,13 +164,13 @@ def _with_fixes_first(entries: list[_Entry]) -> list[_Entry]:
 
 
 def _result(entry: _Entry) -> Result:
-    verdict, reasons = entry.judgement
-    via_id = None
+    verdict, reasons, probability = entry.judgement
+    result = Result(entry.target.id, entry.key.score, verdict, reasons, probability)
     if entry.candidate.id != entry.target.id:
-        via_id = entry.candidate.id
         reasons = [*reasons, ReasonKind.DUPLICATE]
-    pair = entry.candidate.agreement
-    if pair is None or not pair.is_similar:
-        return Result(entry.target.id, entry.key.score, verdict, reasons, via_id)
-    signatures = (pair.mine.signature, pair.theirs.signature)
-    return Result(entry.target.id, entry.key.score, verdict, reasons, via_id, *signatures)
+        result = replace(result, reasons=reasons, via_id=entry.candidate.id)
+    if pair := entry.candidate.compared_lines:
+        result = replace(
+            result, signature=pair.mine.signature, target_signature=pair.theirs.signature
+        )
+    return result

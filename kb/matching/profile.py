@@ -3,13 +3,14 @@
 import math
 import re
 import zlib
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from itertools import filterfalse, islice, pairwise
 from operator import itemgetter
 from typing import Protocol
 
+from kb.analysis.results import Quote
 from kb.matching import terms
 
 Vector = dict[int, int]  # Term hash to weight. Its length, as a vector, is UNIT.
@@ -42,6 +43,16 @@ class CauseLike(Protocol):
     def signature(self) -> str: ...
     @property
     def is_vague(self) -> bool: ...
+    @property
+    def is_symptom(self) -> bool: ...
+    @property
+    def category(self) -> str: ...
+    @property
+    def subjects(self) -> list[str]: ...
+    @property
+    def frames(self) -> list[str]: ...
+    @property
+    def wrappers(self) -> list[Quote]: ...
 
 
 @dataclass(frozen=True)
@@ -50,6 +61,7 @@ class Report:
     text: str
     causes: Sequence[CauseLike]
     created_at: datetime
+    environment: Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -57,11 +69,10 @@ class Profile:
     title: str
     causes: Sequence[CauseLike]
     created_at: datetime
+    environment: Mapping[str, str]
     vector: Vector
     pairs: Collection[int]  # Hashes of neighbouring words.
-    lines: Collection[int] = field(
-        default=()
-    )  # Hashes of lines, by which a site's boilerplate is known.
+    lines: Collection[int] = ()  # Hashes of lines, by which a site's boilerplate is known.
 
 
 def profile_of(
@@ -75,6 +86,7 @@ def profile_of(
         report.title,
         report.causes,
         report.created_at,
+        report.environment,
         _vector(report.title, body, causes),
         _pairs([report.title, causes, body]),
         _keys(lines),

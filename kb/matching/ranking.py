@@ -2,16 +2,21 @@
 
 import json
 import math
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from kb.matching.agreement import Agreement, best_agreement, failure_keys
+from kb.matching.environments import closeness
+from kb.matching.evidence import Evidence, evidence_of
 from kb.matching.features import days_between, features_of, idf
 from kb.matching.profile import Profile, Report, Vector, line_keys, profile_of
+from kb.matching.sameness import SAME, Weights, probability_of
+from kb.matching.terms import term_hash, terms_of
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 EVERY_THREAD = 0  # A term that all threads hold, so that its count is theirs.
@@ -22,6 +27,7 @@ _POSTINGS_BUDGET = 50_000
 _BY_TEXT = 70
 _BY_TEXT_AND_AGE = 60
 _AGE_EXPONENT = 0.25
+_MIN_COSINE_OF_A_REPEAT = 0.5
 _BOILERPLATE_SHARE = 0.004
 _BOILERPLATE_THREADS = 10
 
@@ -46,6 +52,9 @@ class Corpus(Protocol):
 
     def profiles(self, ids: Collection[int]) -> dict[int, Profile]: ...
 
+    def sameness(self) -> Weights:
+        """Return the weights by which evidence is judged here."""
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -53,15 +62,28 @@ class Candidate:
     profile: Profile
     agreement: Agreement | None
     features: dict[str, float]
+    evidence: Evidence
+    probability: float  # That it has the report's cause.
 
     @property
     def is_same(self) -> bool:
-        return self.agreement is not None and self.agreement.is_same
+        return self.probability >= SAME
+
+    @property
+    def compared_lines(self) -> Agreement | None:
+        """The two causes, if they are alike enough to be shown side by side."""
+        pair = self.agreement
+        return pair if pair and (pair.is_similar or pair.is_wrapper or self.is_same) else None
 
     @property
     def is_asked_about(self) -> bool:
         """False where the cause that agrees was only brought up in a reply there."""
         return self.agreement is None or getattr(self.agreement.theirs, "is_asked_about", True)
+
+    def judged_by(self, sameness: Weights) -> "Candidate":
+        probability = probability_of(self.evidence, sameness)
+        features = self.features | {"probability": probability}
+        return replace(self, probability=probability, features=features)
 
     def score(self, weights: Mapping[str, float]) -> float:
         return sum(weights.get(name, 0) * value for name, value in self.features.items())
@@ -82,9 +104,41 @@ def candidates_for(report: Report, corpus: Corpus, also: Iterable[int] = ()) -> 
     profiles = corpus.profiles({*_shortlist(query, corpus, counts, total), *also})
     their_terms = {term for profile in profiles.values() for term in profile.vector}
     counts |= corpus.counts(their_terms - query.vector.keys())
-    agreements = [best_agreement(query.causes, profile.causes) for profile in profiles.values()]
-    features = features_of(query, list(profiles.values()), agreements, counts, total)
-    return list(map(Candidate, profiles, profiles.values(), agreements, features))
+    return _compared(query, profiles, counts, total, corpus.sameness())
+
+
+def _compared(
+    query: Profile,
+    profiles: Mapping[int, Profile],
+    counts: Mapping[int, int],
+    total: int,
+    weights: Weights,
+) -> list[Candidate]:
+    @cache
+    def rarity(word: str) -> float:
+        return idf(counts.get(term_hash(terms_of(word)[0]), 0), total) / idf(0, total)
+
+    others = list(profiles.values())
+    pairs = [best_agreement(query.causes, other.causes) for other in others]
+    similarities = features_of(query, others, pairs, counts, total)
+    # A line that turns up in reports of all kinds is a symptom. One that CI repeats is not.
+    crowds = Counter(
+        pair.mine.signature
+        for pair, similarity in zip(pairs, similarities, strict=True)
+        if pair and pair.is_same_line and similarity["cosine"] < _MIN_COSINE_OF_A_REPEAT
+    )
+    candidates = []
+    for pk, other, pair, similarity in zip(profiles, others, pairs, similarities, strict=True):
+        near = closeness(query, other)
+        crowd = crowds[pair.mine.signature] if pair else 0
+        evidence = evidence_of(pair, similarity, near, rarity, crowd)
+        probability = probability_of(evidence, weights)
+        features = similarity | near._asdict()
+        features["probability"] = probability
+        # Versions tell a report's era better than the day on which it is asked.
+        features["age_with_versions"] = similarity["age"] * ("toolkit" in query.environment)
+        candidates.append(Candidate(pk, other, pair, features, evidence, probability))
+    return candidates
 
 
 def _shortlist(query: Profile, corpus: Corpus, counts: Mapping[int, int], total: int) -> set[int]:

@@ -3,21 +3,16 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from issues.text.intake import storable
-from kb.analysis import Analyzer
-from kb.analysis.labelled import read_rows
 from kb.matching import terms
 from kb.matching.agreement import failure_keys
-from kb.matching.ordering import FixStrength, Target, in_order
+from kb.matching.ordering import FixStrength, Result, Target, in_order
 from kb.matching.profile import Profile, Report, Vector, profile_of
 from kb.matching.ranking import (
     EVERY_THREAD,
@@ -27,8 +22,9 @@ from kb.matching.ranking import (
     Neighbour,
     candidates_for,
 )
+from kb.matching.sameness import Weights, shipped_sameness
 
-_UNDATED = datetime(2000, 1, 1, tzinfo=UTC)
+UNDATED = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 class _Postings:
@@ -55,18 +51,32 @@ class _Postings:
         ]
 
 
+@dataclass(frozen=True)
+class Labels:
+    """What is known of each report, by its number."""
+
+    same: dict[int, set[int]]
+    different: dict[int, set[int]] = field(default_factory=dict)
+    unsure: dict[int, set[int]] = field(default_factory=dict)  # These are left out.
+    families: dict[int, str] = field(default_factory=dict)  # Cross-validation keeps each together.
+
+
 class History:
-    """Reports, and for each the others known to share its cause. Term statistics cover them all."""
+    """Reports with their labels. Term statistics cover them all."""
 
     def __init__(
         self,
         reports: list[Report],
-        duplicates: Mapping[int, Collection[int]],
+        labels: Labels,
         fixes: Mapping[int, FixStrength] | None = None,
+        *,
+        asks_today: bool = False,
     ) -> None:
         self.reports = reports
-        self.duplicates = duplicates
+        self.labels = labels
+        self.asks_today = asks_today
         self.fixes = fixes or {}
+        self.sameness = shipped_sameness()
         self.profiles = [profile_of(report) for report in reports]
         self.counts: Counter[int] = Counter()
         for profile in self.profiles:
@@ -79,19 +89,24 @@ class History:
                 self.by_failure[key].append(number)
 
     def questions(self) -> Iterator["Question"]:
-        """Yield each report that has an earlier duplicate, in time order.
+        """Yield each report that may be matched with a labelled one, in time order."""
+        labels = self.labels
+        for number in sorted(labels.same | labels.different, key=self.times.item):
+            report, allowed = self._as_asked(number)
+            allowed[list(labels.unsure.get(number, ()))] = False
+            answers = {other for other in labels.same.get(number, ()) if allowed[other]}
+            if answers or allowed[list(labels.different.get(number, ()))].any():
+                yield Question(self, number, report, allowed, answers)
 
-        An undated report is asked against all others and without its title, as a CI job would ask.
-        """
-        for number in sorted(self.duplicates, key=self.times.item):
-            report = self.reports[number]
-            if report.created_at == _UNDATED:
-                report = replace(report, title="")
-                allowed = np.arange(len(self.times)) != number
-            else:
-                allowed = self.times < self.times[number]
-            if answers := {other for other in self.duplicates[number] if allowed[other]}:
-                yield Question(self, report, allowed, answers)
+    def _as_asked(self, number: int) -> tuple[Report, NDArray[np.bool_]]:
+        """Return a report as it is asked, and which reports may answer it."""
+        report = self.reports[number]
+        others = np.arange(len(self.times)) != number
+        if self.asks_today:
+            return replace(report, created_at=datetime.fromtimestamp(self.times.max(), UTC)), others
+        if report.created_at == UNDATED:
+            return replace(report, title=""), others  # As a CI job would ask.
+        return report, self.times < self.times[number]
 
     def tf_idf(self, report: Report) -> dict[int, float]:
         counts = self._word_counts(report)
@@ -123,6 +138,7 @@ class Question:
     """One report's view of a history. It is a `Corpus`."""
 
     history: History
+    number: int
     report: Report
     allowed: NDArray[np.bool_]
     answers: set[int]
@@ -132,12 +148,14 @@ class Question:
 
     def by_matcher(self) -> list[int]:
         """Return the candidates in the order that a lookup would give them."""
-        candidates = self.candidates()
+        return [result.target_id for result in self.results(self.candidates())]
+
+    def results(self, candidates: list[Candidate], weights: Weights | None = None) -> list[Result]:
         fixes = self.history.fixes
         targets = {
             one.id: Target(one.id, fixes.get(one.id, FixStrength.NONE)) for one in candidates
         }
-        return [result.target_id for result in in_order(self.report, candidates, targets)]
+        return in_order(self.report, candidates, targets, weights)
 
     def by_tf_idf(self, most: int) -> list[int]:
         best = self.history.baseline.best(self.history.tf_idf(self.report), self.allowed, most)
@@ -158,23 +176,5 @@ class Question:
     def profiles(self, ids: Collection[int]) -> dict[int, Profile]:
         return {number: self.history.profiles[number] for number in ids}
 
-
-def read_history(path: Path, analyzer: Analyzer) -> History:
-    reports: list[Report] = []
-    groups = defaultdict(set)
-    for title, text, created, group in read_rows(
-        path, _parse, "a body, a group, and any date in ISO 8601"
-    ):
-        groups[group].add(len(reports))
-        reports.append(Report(title, text, analyzer.analyze(text).likely_causes, created))
-    duplicates: dict[int, set[int]] = {}
-    for members in groups.values():
-        if len(members) > 1:
-            duplicates |= {number: members - {number} for number in members}
-    return History(reports, duplicates)
-
-
-def _parse(row: dict[str, Any]) -> tuple[str, str, datetime, str]:
-    created = datetime.fromisoformat(row["created"]) if row.get("created") else _UNDATED
-    created = created if created.tzinfo else created.replace(tzinfo=UTC)
-    return storable(row.get("title") or ""), storable(row["body"]), created, str(row["group"])
+    def sameness(self) -> Weights:
+        return self.history.sameness

@@ -6,6 +6,7 @@ from kb.models.index import IndexEntry, Posting, Term, TermChange
 from kb.models.known_issues import KnownIssue, KnownIssueRevision
 from kb.models.links import Link, LinkGeneration
 from kb.models.occurrences import Occurrence
+from kb.models.refits import Refit
 
 __all__ = [
     "AttachmentAnalysis",
@@ -22,6 +23,7 @@ __all__ = [
     "Occurrence",
     "PostAnalysis",
     "Posting",
+    "Refit",
     "Term",
     "TermChange",
 ]

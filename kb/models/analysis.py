@@ -4,6 +4,7 @@ from typing import Self
 from django.db import models
 
 from issues.models import Attachment, Post, Thread
+from kb.analysis.results import TITLE_LINE
 from kb.matching.agreement import failure_keys
 from kb.matching.profile import CauseLike
 
@@ -87,6 +88,9 @@ class Cause(models.Model):
     repeats = models.PositiveIntegerField()
     signature = models.CharField(max_length=16)
     is_vague = models.BooleanField()
+    is_symptom = models.BooleanField(default=False)
+    subjects = models.JSONField(default=list)
+    frames = models.JSONField(default=list)
     is_marked = models.BooleanField()
     member = models.TextField(blank=True, default="")
     member_line = models.PositiveIntegerField(null=True)
@@ -111,6 +115,6 @@ def key_lines_of(causes: Iterable[Cause]) -> dict[int, set[int]]:
     """Return the numbers of the lines that hold a cause, by post id."""
     key_lines: dict[int, set[int]] = {}
     for cause in causes:
-        if not cause.attachment_id:
+        if not cause.attachment_id and cause.line != TITLE_LINE:
             key_lines.setdefault(cause.post_id, set()).add(cause.line)
     return key_lines

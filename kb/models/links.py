@@ -14,6 +14,7 @@ class Link(models.Model):
     score = models.FloatField()
     verdict = models.CharField(max_length=10)
     reasons = models.JSONField()
+    probability = models.FloatField(default=0)
     signature = models.CharField(max_length=16, blank=True)
     target_signature = models.CharField(max_length=16, blank=True)
 
@@ -32,6 +33,7 @@ class Link(models.Model):
             score=self.score,
             verdict=Verdict(self.verdict),
             reasons=[ReasonKind(reason) for reason in self.reasons],
+            probability=self.probability,
             via_id=self.via_id,
             signature=self.signature,
             target_signature=self.target_signature,

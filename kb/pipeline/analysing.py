@@ -34,7 +34,7 @@ def has_large_work(thread_id: int) -> bool:
 def analyse_post(post: Post) -> AnalysedLog:
     if hasattr(post, "analysis") and post.analysis.analyzer_version == analyzer().version:
         return AnalysedLog(LogText(post), Analysis.from_json(post.analysis.analysis), post.text)
-    whole = analyzer().analyze(post.text)
+    whole = analyzer().analyze(post.text, is_reply=not post.is_question)
     analysis = replace(whole, causes=whole.likely_causes, title="")
     row = PostAnalysis(post_id=post.pk, analyzer_version=whole.version, analysis=analysis.to_json())
     return AnalysedLog(LogText(post), analysis, post.text, row)

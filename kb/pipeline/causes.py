@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from issues.attachments.logs import LogText
 from issues.models import Thread
-from kb.analysis import Cause
-from kb.analysis.results import CONFIDENT
+from kb.analysis import Analysis, Cause
+from kb.analysis.results import CONFIDENT, TITLE_LINE
 from kb.analysis.signature import stable_words
-from kb.analyzer import analyzer
 from kb.links.marks import marked_cause
 from kb.matching.agreement import best_agreement
 from kb.models import Correction
@@ -28,11 +27,34 @@ class PlacedCause(NamedTuple):
         return self.log.post.is_question
 
     @property
+    def is_outside_the_text(self) -> bool:
+        return bool(self.log.attachment) or self.cause.line == TITLE_LINE
+
+    @property
     def is_confident(self) -> bool:
         return self.cause.confidence > CONFIDENT
 
 
-def choose_causes(logs: Sequence[AnalysedLog], correction: Correction) -> list[PlacedCause]:
+class Title(NamedTuple):
+    text: str  # Empty if no person wrote it.
+    analysis: Analysis
+
+    def names(self, cause: Cause) -> bool:
+        pair = best_agreement([cause], self.analysis.causes)
+        if pair and (pair.is_same_line or (pair.is_repeat and not pair.has_other_subject)):
+            return True
+        title_words = f" {' '.join(stable_words(self.text))} "
+        # A title often quotes the message without what stands before it.
+        for message in (cause.text, cause.text.split(": ")[-1]):
+            words = stable_words(message)
+            if len(words) >= _MIN_TITLE_WORDS and f" {' '.join(words)} " in title_words:
+                return True
+        return False
+
+
+def choose_causes(
+    logs: Sequence[AnalysedLog], title: Title, correction: Correction
+) -> list[PlacedCause]:
     """Return the distinct causes in order. A marked line replaces its log's first, and leads."""
     marked = []
     found = []
@@ -42,9 +64,12 @@ def choose_causes(logs: Sequence[AnalysedLog], correction: Correction) -> list[P
             marked.append(PlacedCause(analysed.log, cause))
             causes = causes[1:]
         found += [PlacedCause(analysed.log, cause) for cause in causes]
-    # A guess counts only in the question, and gives way to a clear cause in a log attached to it.
+    clear = [one for one in found if one.is_confident]
+    if not marked and not any(one.is_in_question or title.names(one.cause) for one in clear):
+        found = [*(PlacedCause(logs[0].log, cause) for cause in title.analysis.causes), *found]
+    # A guess counts only in the question, and gives way to a clear cause in its title or its files.
     allows_guesses = not any(
-        one.is_in_question and one.log.attachment and one.is_confident for one in found
+        one.is_in_question and one.is_confident and one.is_outside_the_text for one in found
     )
     kept = [one for one in found if one.is_confident or (allows_guesses and one.is_in_question)]
     distinct: dict[str, PlacedCause] = {}
@@ -57,35 +82,21 @@ def choose_causes(logs: Sequence[AnalysedLog], correction: Correction) -> list[P
     return chosen
 
 
-def asked_about(thread: Thread, causes: Sequence[PlacedCause]) -> list[PlacedCause]:
+def asked_about(thread: Thread, title: Title, causes: Sequence[PlacedCause]) -> list[PlacedCause]:
     """Return the causes that the question or its title is about.
 
     Others, which people bring up in replies, need other fixes.
     """
     if all(one.is_in_question for one in causes):
         return list(causes)
-    title = "" if thread.title_is_provisional else thread.title
-    found_in_title = analyzer().analyze(title).causes if title else []
-    in_title = [cause for cause in found_in_title if cause.confidence > CONFIDENT]
     # A reply with the first log stands in for the question, unless the title names something else.
-    first = next((one for one in causes if one.is_confident), causes[0])
+    in_texts = [one for one in causes if one.cause.line != TITLE_LINE]
+    first = next((one for one in in_texts if one.is_confident), in_texts[0])
     is_by_asker = first.log.post.author_id == thread.author_id
-    stand_in = first.log.post if first.cause.is_marked or is_by_asker or not in_title else None
+    stands_in = first.cause.is_marked or is_by_asker or not title.analysis.causes
+    stand_in = first.log.post if stands_in else None
     return [
         one
         for one in causes
-        if one.is_in_question or one.log.post == stand_in or _is_named(one.cause, title, in_title)
+        if one.is_in_question or one.log.post == stand_in or title.names(one.cause)
     ]
-
-
-def _is_named(cause: Cause, title: str, in_title: list[Cause]) -> bool:
-    agreement = best_agreement([cause], in_title)
-    if agreement and agreement.is_same:
-        return True
-    title_words = f" {' '.join(stable_words(title))} "
-    # A title often quotes the message without what stands before it.
-    for message in (cause.text, cause.text.split(": ")[-1]):
-        words = stable_words(message)
-        if len(words) >= _MIN_TITLE_WORDS and f" {' '.join(words)} " in title_words:
-            return True
-    return False

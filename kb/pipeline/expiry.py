@@ -1,9 +1,9 @@
 """Step 5: when a thread leads to a fix, have the threads that wait for one linked again."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from issues.actions.notifications import notify_of_fix
 from issues.duplicates import duplicates_of, master_of
@@ -29,12 +29,14 @@ def expire_affected(thread: Thread, *, notify: bool) -> None:
     if master.status != Status.RESOLVED:
         return
     related = _related(thread)
-    expire_links(_waiting(family, related))
+    expire_links(_waiting(_asked_in(family), related))
     if notify and master.is_settled:
         # A link through a restricted duplicate is not there for everyone who sees the master.
         open_to_all = [one for one in family if one.is_public or one == master]
         same = [one for one in related if one.is_same] if thread in open_to_all else []
-        _notify(master, thread, _waiting(open_to_all, same))
+        # The fix of one fault behind a symptom is no news to all who have met the symptom.
+        specific = _asked_in(open_to_all).filter(is_symptom=False)
+        _notify(master, thread, _waiting(specific, same))
 
 
 def _related(thread: Thread) -> list[Candidate]:
@@ -45,10 +47,13 @@ def _related(thread: Thread) -> list[Candidate]:
     return [one for one in candidates if judge(report, one).verdict != Verdict.WEAK]
 
 
-def _waiting(family: Sequence[Thread], candidates: Sequence[Candidate]) -> ThreadQuerySet:
-    """Return the candidates, and each unsolved thread with a failure that the family asks about."""
-    asked = Cause.objects.filter(thread__in=family, is_asked_about=True).defer("context")
-    same_failure = Cause.objects.same_failure_as(asked).values("thread")
+def _asked_in(threads: Sequence[Thread]) -> QuerySet[Cause]:
+    return Cause.objects.filter(thread__in=threads, is_asked_about=True).defer("context")
+
+
+def _waiting(causes: Iterable[Cause], candidates: Sequence[Candidate]) -> ThreadQuerySet:
+    """Return the candidates, and each unsolved thread that has one of these failures."""
+    same_failure = Cause.objects.same_failure_as(causes).values("thread")
     found = Q(pk__in=same_failure) | Q(pk__in=[candidate.id for candidate in candidates])
     return Thread.objects.filter(found, status__in=UNSOLVED)
 

@@ -5,7 +5,7 @@ from django.db import transaction
 from issues import access
 from issues.models import Thread
 from issues.models.threads import ThreadQuerySet
-from kb.links.matches import MAX_CLOSEST_SHOWN
+from kb.links.matches import MAX_CLOSEST_SHOWN, environment_of
 from kb.matching.ordering import Result
 from kb.matching.profile import Report
 from kb.matching.verdicts import Verdict
@@ -34,7 +34,8 @@ def report_of(thread: Thread) -> Report:
     question = thread.posts.get(number=0)
     files = AttachmentAnalysis.objects.filter(attachment__post=question).order_by("pk")
     text = "\n".join([question.text, *files.values_list("extract", flat=True)])
-    return Report(thread.title, text, list(thread.causes.defer("context")), thread.created_at)
+    causes = list(thread.causes.defer("context"))
+    return Report(thread.title, text, causes, thread.created_at, environment_of(thread))
 
 
 def _results(thread: Thread) -> list[Result]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from issues.actions.threads import propose_title
 from issues.models import Attachment, Post, Thread
@@ -11,11 +11,12 @@ from kb.analysis.overview import proposed_title
 from kb.analyzer import analyzer
 from kb.fixes.finding import Outcome, outcome_of
 from kb.fixes.judging.judge import judge_version
+from kb.links.taught_categories import Example, as_taught, corrected_examples
 from kb.matching import terms
 from kb.matching.profile import Profile, Report, profile_of
 from kb.models import Cause, Correction, Diagnosis, PostAnalysis
 from kb.pipeline.analysing import AnalysedLog, analyse_attachment, analyse_post
-from kb.pipeline.causes import PlacedCause, asked_about, choose_causes
+from kb.pipeline.causes import PlacedCause, Title, asked_about, choose_causes
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Material:
     posts: list[Post]  # The visible ones, the question first.
     files: dict[int, list[Attachment]]  # By post id.
     correction: Correction
+    examples: list[Example]  # Of how the site corrects categories.
 
 
 @dataclass(frozen=True)
@@ -51,12 +53,14 @@ def load(threads: Sequence[Thread]) -> list[Material]:
     for attachment in Attachment.objects.filter(post__in=visible):
         files[attachment.post_id].append(attachment)
     corrections = Correction.objects.in_bulk([thread.pk for thread in threads])
+    examples = corrected_examples()
     return [
         Material(
             thread=thread,
             posts=posts[thread.pk],
             files={post.pk: files[post.pk] for post in posts[thread.pk]},
             correction=corrections.get(thread.pk) or Correction(),
+            examples=examples,
         )
         for thread in threads
     ]
@@ -70,18 +74,21 @@ def read_thread(thread: Thread) -> Reading:
 def read(material: Material) -> Reading:
     thread = material.thread
     logs = _analyse(material)
-    placed = choose_causes(logs, material.correction)
+    title = _read_title(material)
+    placed = choose_causes(logs, title, material.correction)
     if thread.title_is_provisional:
         askers = [one.cause for one in placed if one.log.post.author_id == thread.author_id]
         propose_title(thread, proposed_title(material.posts[0].text, askers))
     question = "\n".join(one.text for one in logs if one.log.post.is_question)
-    report = Report(thread.title, question, [one.cause for one in placed], thread.created_at)
+    diagnosis = _diagnosis(material, logs, title, placed)
+    causes = [one.cause for one in placed]
+    report = Report(thread.title, question, causes, thread.created_at, diagnosis.environment)
     file_names = [file.name for files in material.files.values() for file in files]
     return Reading(
         thread=thread,
         analyses=[one.unsaved for one in logs if one.unsaved],
-        diagnosis=_diagnosis(material, logs, placed),
-        causes=_cause_rows(thread, placed),
+        diagnosis=diagnosis,
+        causes=_cause_rows(thread, title, placed),
         outcome=outcome_of(thread, material.posts),
         profile=profile_of(report),
         search_terms=terms.search_terms([thread.title, *file_names, *(one.text for one in logs)]),
@@ -93,33 +100,39 @@ def _analyse(material: Material) -> list[AnalysedLog]:
     for post in material.posts:
         logs.append(analyse_post(post))
         logs += [analyse_attachment(post, file) for file in material.files[post.pk] if file.text]
-    return logs
+    return [replace(one, analysis=as_taught(one.analysis, material.examples)) for one in logs]
+
+
+def _read_title(material: Material) -> Title:
+    text = "" if material.thread.title_is_provisional else material.thread.title
+    return Title(text, as_taught(analyzer().analyze_title(text), material.examples))
 
 
 def _diagnosis(
-    material: Material, logs: Sequence[AnalysedLog], placed: Sequence[PlacedCause]
+    material: Material, logs: Sequence[AnalysedLog], title: Title, placed: Sequence[PlacedCause]
 ) -> Diagnosis:
-    environment: dict[str, str] = {}
+    environment = dict(title.analysis.environment)
     for one in reversed(logs):
         # Other people's replies describe other machines.
         if one.log.post.author_id == material.thread.author_id:
             environment |= one.analysis.environment
     environment |= material.correction.environment
     leading_log = next(one for one in logs if one.log == placed[0].log) if placed else logs[0]
+    analyses = [*(one.analysis for one in logs), title.analysis]
     found_category = placed[0].cause.category if placed else Category.OTHER
     return Diagnosis(
         thread=material.thread,
         analyzer_version=analyzer().version,
         judge_version=judge_version(),
-        toolchain=next((one.analysis.toolchain for one in logs if one.analysis.toolchain), ""),
+        toolchain=next((analysis.toolchain for analysis in analyses if analysis.toolchain), ""),
         category=material.correction.category or found_category,
         environment={key: value for key, value in environment.items() if value},
         is_cut_off=leading_log.analysis.is_cut_off,
     )
 
 
-def _cause_rows(thread: Thread, placed: Sequence[PlacedCause]) -> list[Cause]:
-    asked = asked_about(thread, placed)
+def _cause_rows(thread: Thread, title: Title, placed: Sequence[PlacedCause]) -> list[Cause]:
+    asked = asked_about(thread, title, placed)
     return [
         Cause(
             thread=thread,

@@ -18,7 +18,8 @@ from numpy.typing import NDArray
 from issues.models import FixBasis, Thread
 from kb.matching.profile import Profile, Vector
 from kb.matching.ranking import EVERY_THREAD, MAX_BY_SIGNATURE, MAX_CLOSEST, Neighbour
-from kb.models import Cause, IndexEntry, Posting, TermChange
+from kb.matching.sameness import Weights, shipped_sameness, shipped_version
+from kb.models import Cause, IndexEntry, Posting, Refit, TermChange
 
 _MAX_REQUIRED_TERMS = 16
 _ROWS_PER_STATEMENT = 2_000
@@ -137,16 +138,29 @@ class SiteCorpus:
 
     def profiles(self, ids: Collection[int]) -> dict[int, Profile]:
         causes = defaultdict(list)
-        for cause in Cause.objects.filter(thread__in=ids).defer("context", "wrappers"):
+        for cause in Cause.objects.filter(thread__in=ids).defer("context"):
             causes[cause.thread_id].append(cause)
         entries = IndexEntry.objects.filter(thread__in=ids)
         rows = entries.values_list(
-            "thread", "thread__title", "thread__created_at", "vector", "pairs"
+            "thread",
+            "thread__title",
+            "thread__created_at",
+            "thread__diagnosis__environment",
+            "vector",
+            "pairs",
         )
         return {
-            pk: Profile(title, causes[pk], created_at, _unpack(vector), _unpack_keys(pairs))
-            for pk, title, created_at, vector, pairs in rows
+            pk: Profile(title, causes[pk], asked, facts or {}, _unpack(vector), _unpack_keys(pairs))
+            for pk, title, asked, facts, vector, pairs in rows
         }
+
+    def sameness(self) -> Weights:
+        return site_sameness()
+
+
+def site_sameness() -> Weights:
+    refit = Refit.objects.filter(shipped_version=shipped_version()).last()
+    return refit.weights if refit else shipped_sameness()
 
 
 def picked(among: QuerySet[Thread], ids: Collection[int]) -> QuerySet[Thread]:

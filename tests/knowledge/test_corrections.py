@@ -23,6 +23,18 @@ def mark(person, thread, line, status=202, **more):
     return person.patch(f"threads/{thread['id']}/analysis/", status, cause=cause, **more)
 
 
+@pytest.mark.parametrize(
+    "line", ["I think that my licence ran out.", "### 许可证过期了", "- [x] The licence is old"]
+)
+def test_a_line_of_prose_can_be_marked(asker, worker, line):
+    thread = asker.ask(f"{line}\n\n{logs.DISK_FULL}")
+    mark(asker, thread, 1)
+    worker.run()
+    cause = analysis_of(asker, thread)["causes"][0]
+    assert (cause["line"], cause["marked"]) == (1, True)
+    assert cause["text"] in line
+
+
 def test_marking_any_line_relinks_the_thread(asker, helper, worker):
     by_guess = helper.resolve(logs.missing_module(home="/opt"))
     by_mark = helper.resolve(f"{QUIET_CAUSE}\n{logs.DISK_FULL}")

@@ -70,9 +70,9 @@ def test_the_sites_own_links_are_replayed_without_knowing_them(asker, worker, ca
 @pytest.mark.slow
 def test_refitting_learns_from_the_labels(labelled, tmp_path):
     subprocess.run(
-        [sys.executable, "-m", "kb.matching.training", labelled, "--output", tmp_path / "out"],
+        [sys.executable, "-m", "kb.matching.training", labelled, "--output", tmp_path],
         check=True,
     )
-    weights = json.loads((tmp_path / "out").read_text())
+    weights = json.loads((tmp_path / "weights.json").read_text())
     assert weights.keys() == shipped_weights().keys()
     assert weights["cause_likeness"] > 0

@@ -138,8 +138,8 @@ def test_an_empty_site_matches_nothing(visitor):
         ),
         (
             "OSError: the licence file is not readable",
-            "OSError: the licence file is not readable by guests",
-            False,
+            "OSError: the licence file is not readable. Check its owner and mode.",
+            True,
         ),
         ("ImportError: No module named 'pkg'", "ImportError: No module named 'other.pkg'", False),
         ("java.lang.NullPointerException", "java.lang.NullPointerException", False),

@@ -26,8 +26,7 @@ FORMS = {
     "colour through a pager": each_line("^[[31m{}^[[0m"),
     "nul": each_line("␀␀{}"),
     "quoted": each_line("> {}"),
-    "backticks": each_line("``{}``"),
-    "fenced": lambda log: f"```console\n{log}\n```",
+    "backticks": lambda log: "\n".join(line and f"``{line}``" for line in log.split("\n")),
     "rank": each_line("[rank12]: {}"),
     "ray": each_line("(Worker pid=88, ip=10.0.0.2) {}"),
     "ci time": each_line("2026-01-20T09:00:01.5551234Z {}"),
@@ -51,6 +50,14 @@ def essence(analysis):
 def test_a_log_in_any_form_reads_as_the_clean_one(form):
     for log in LOGS:
         assert essence(analyze(FORMS[form](log))) == essence(analyze(log))
+
+
+def test_a_fence_changes_only_how_sure_the_analyser_is():
+    for log in LOGS:
+        fenced = analyze(f"```console\n{log}\n```")
+        clean = analyze(log)
+        assert essence(fenced)[:3] == essence(clean)[:3]
+        assert fenced.causes[0].text == clean.causes[0].text
 
 
 def test_a_flattened_log_keeps_its_cause():

@@ -171,3 +171,18 @@ def test_a_title_from_a_file_goes_with_the_file(asker, worker):
     assert asker.get(f"threads/{thread['id']}/")["title"] == MISSING
     asker.delete(f"attachments/{file['id']}/")
     assert asker.get(f"threads/{thread['id']}/")["title"] == "Attached file"
+
+
+@pytest.mark.parametrize(
+    ("reply", "causes"),
+    [
+        ("A ticket has been created to track the investigation.", 0),
+        ("No, that board is not supported at this time.", 0),
+        ("ImportError: libpixel.so.3: cannot open shared object file", 1),
+    ],
+)
+def test_a_short_reply_is_a_cause_only_if_a_program_wrote_it(asker, helper, worker, reply, causes):
+    thread = asker.ask("How do I start the viewer?")
+    helper.reply(thread, reply)
+    worker.run()
+    assert len(asker.get(f"threads/{thread['id']}/analysis/")["analysis"]["causes"]) == causes

@@ -5,7 +5,11 @@ import sys
 
 import pytest
 
+from kb.analysis.analyzer import Models
+from kb.analysis.categories import Classifier
+from kb.analysis.clues import load_weights
 from kb.analysis.ranker import Ranker
+from kb.analysis.voice import Voice
 from kb.analyzer import analyzer
 
 pytestmark = pytest.mark.slow
@@ -36,17 +40,26 @@ def test_training_learns_from_labels_and_repeats_itself(tmp_path):
     (tmp_path / "logs.jsonl").write_text(
         "\n".join(json.dumps(labelled_log(seed)) for seed in range(80))
     )
-    for name in ("first.json", "second.json"):
-        done = train(tmp_path / "logs.jsonl", tmp_path / name)
-        assert "chosen weights alone: hit@1 0.000" in done.stdout, done.stderr
-    assert (tmp_path / "first.json").read_text() == (tmp_path / "second.json").read_text()
+    rankers = []
+    for folder in (tmp_path / "first", tmp_path / "second"):
+        folder.mkdir()
+        done = train(tmp_path / "logs.jsonl", folder)
+        assert done.returncode == 0, done.stderr
+        rankers.append(Ranker(**json.loads((folder / "ranker.json").read_text())))
+    assert rankers[0] == rankers[1]
 
     unseen = labelled_log(1000)
-    ranker = Ranker(**json.loads((tmp_path / "first.json").read_text()))
-    causes = analyzer().causes(analyzer().read(unseen["log"]), unseen["log"], ranker)
+    log = analyzer().read(unseen["log"])
+    assert [analyzer().causes(log, unseen["log"])[0].line] != unseen["cause_lines"]
+    models = Models(
+        rankers[0],
+        Classifier(load_weights(folder / "categories.npz")),
+        Voice(load_weights(folder / "voice.npz")),
+    )
+    causes = analyzer().causes(log, unseen["log"], models)
     assert [causes[0].line] == unseen["cause_lines"]
 
 
 def test_a_bad_row_is_named(tmp_path):
     (tmp_path / "logs.jsonl").write_text(json.dumps(labelled_log(1)) + "\n{}")
-    assert "logs.jsonl, line 2" in train(tmp_path / "logs.jsonl", tmp_path / "out.json").stderr
+    assert "logs.jsonl, line 2" in train(tmp_path / "logs.jsonl", tmp_path).stderr

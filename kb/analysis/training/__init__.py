@@ -1,1 +1,1 @@
-"""Retrain the line ranker from labelled files: `make train FILES=...`. It needs LightGBM."""
+"""Fit the line ranker, the category and the voice to labelled files: `make train FILES=...`."""

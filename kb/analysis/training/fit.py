@@ -6,10 +6,10 @@ from typing import Any
 
 import lightgbm
 import numpy as np
-from scipy.optimize import minimize
 
-from kb.analysis.features import Scores
+from kb.analysis.log import Scores
 from kb.analysis.ranker import Ranker
+from kb.analysis.regression import logistic_regression
 from kb.analysis.training.samples import Sample
 
 # A pack's author must be able to rely on these, whatever the training data happens to show.
@@ -22,18 +22,16 @@ _NEVER_LOWER = {
     "telling",
     "caused_by",
 }
-_NEVER_LOWER |= {"absent", "refused", "invalid", "expected", "exhausted"}
+_NEVER_LOWER |= {"absent", "refused", "invalid", "expected", "exhausted", "error_likeness"}
 _NEVER_RAISE = {"wrapper", "advice", "secondary", "echo", "quiet_level", "failing_exit", "success"}
-_NEVER_RAISE |= {"prior_below_best", "prior_below_episode"}
-_HEALTHY_WEIGHT = 0.5
-# A phrase names the cause itself, while labelled lines often take in its surroundings too.
-_PHRASE_WEIGHT = 3.0
+_NEVER_RAISE |= {"prior_below_best", "prior_below_episode", "likeness_below_best"}
+_PART_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
 class Recipe:
-    trees: int
-    depth: int
+    trees: int = 300
+    depth: int = 5
 
     def __str__(self) -> str:
         return f"{self.trees} trees of depth {self.depth}" if self.trees else "chosen weights alone"
@@ -52,7 +50,8 @@ class _Choice:
         self.targets = np.concatenate([sample.targets for sample in samples])
         # Ten logs of one project are mostly one failure, and teach less than ten of ten.
         weights = [
-            group_sizes[sample.source, sample.group] ** -0.5 * _label_weight(sample)
+            group_sizes[sample.source, sample.group] ** -0.5
+            * (1 if sample.is_whole else _PART_WEIGHT)
             for sample in samples
         ]
         self.weights = np.array(weights)[self.owner]
@@ -66,12 +65,6 @@ class _Choice:
         gradient = chance - wanted
         hessian = np.maximum(chance * (1 - chance), 1e-6)
         return gradient * self.weights, hessian * self.weights
-
-
-def _label_weight(sample: Sample) -> float:
-    if sample.is_healthy:
-        return _HEALTHY_WEIGHT
-    return _PHRASE_WEIGHT if sample.cause_phrases else 1
 
 
 def _monotone_constraint(feature: str) -> int:
@@ -114,18 +107,9 @@ def fit(samples: list[Sample], recipe: Recipe) -> Ranker:
     return Ranker(names, [1, 0, 0], splits, thresholds, leaves)
 
 
-def calibrate(scores: Scores, has_pack: Scores, is_right: Scores) -> list[float]:
-    """Fit a logistic regression of being right on the score, and return Ranker's calibration."""
-    inputs = np.column_stack((scores, has_pack, np.ones(len(scores))))
-
-    # scikit-learn's would refuse a small set in which the ranker is always right.
-    def loss(weights: Scores) -> float:
-        log_odds = inputs @ weights
-        log_loss = np.sum(np.logaddexp(0, log_odds) - is_right * log_odds)
-        return float(log_loss + weights @ weights / 2)
-
-    weights = minimize(loss, np.zeros(3), jac="3-point").x
-    return [round(float(weight), 4) for weight in weights]
+def calibrate(grounds: Scores, is_right: Scores) -> list[float]:
+    """Return Ranker's calibration: a logistic regression of being right on its `grounds`."""
+    return [round(float(weight), 4) for weight in logistic_regression(grounds, is_right)]
 
 
 def _complete(root: dict[str, Any], depth: int) -> tuple[list[int], list[float], list[float]]:

@@ -3,12 +3,13 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
+from issues.models import Thread
 from kb.analysis.labelled import LabelError
 from kb.analyzer import analyzer
 from kb.evaluation.recall import DEPTHS, recalls
 from kb.evaluation.site_history import site_history
 from kb.management.base import SiteCommand
-from kb.matching.replay import read_history
+from kb.matching.labelled import read_history
 
 
 class Command(SiteCommand):
@@ -21,9 +22,10 @@ class Command(SiteCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
-            history = (
-                read_history(options["file"], analyzer()) if options["file"] else site_history()
-            )
+            if options["file"]:
+                history = read_history(options["file"], analyzer())
+            else:
+                history = site_history(Thread.objects.all())
         except LabelError as error:
             raise CommandError(error) from None
         asked, figures = recalls(history)

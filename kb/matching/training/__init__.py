@@ -1,0 +1,1 @@
+"""Refit the matcher from labelled files: `make train-matcher FILES=...`."""
