@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 
-.PHONY: run install test test-slow train train-matcher train-fixes bench bench-site bench-stalls fuzz lint lock messages
+.PHONY: run install test test-slow train train-matcher train-fixes bench bench-site bench-failures bench-stalls fuzz lint lock messages
 
 run: install
 	$(BIN)/dejalog serve --demo
@@ -29,6 +29,9 @@ bench: .venv/.lab
 
 bench-site: .venv/.dev
 	$(BIN)/python -m benchmarks.site $(ARGS)
+
+bench-failures: .venv/.dev
+	$(BIN)/python -m benchmarks.failures $(ARGS)
 
 bench-stalls: .venv/.dev
 	$(BIN)/python -m benchmarks.stalls $(ARGS)

@@ -10,6 +10,7 @@ from django_filters import rest_framework as filters
 from django_filters.fields import IsoDateTimeField
 from django_stubs_ext import StrOrPromise
 
+from issues.errors import RefusalError
 from issues.models import Priority, Status, Thread, Turn
 from issues.models.threads import ThreadQuerySet
 
@@ -45,7 +46,7 @@ def named(person: str, name: str) -> Q:
     return Q(**{f"{person}__username__iexact": name}) | Q(**{f"{person}__imported_name": name})
 
 
-def _yes_or_no(field: str) -> Any:
+def yes_or_no(field: str) -> Any:
     """Return a strict filter. BooleanFilter would take any other word for "no filter"."""
     return filters.TypedChoiceFilter(
         field, choices=[("true", "true"), ("false", "false")], coerce="true".__eq__
@@ -62,20 +63,22 @@ class _TimeField(IsoDateTimeField):  # type: ignore[misc]
             raise ValidationError(self.error_messages["invalid"]) from None
 
 
-class _TimeFilter(filters.IsoDateTimeFilter):  # type: ignore[misc]
+class TimeFilter(filters.IsoDateTimeFilter):  # type: ignore[misc]
     field_class = _TimeField
 
 
 class ThreadFilter(filters.FilterSet):  # type: ignore[misc]
     status = filters.MultipleChoiceFilter(choices=Status.choices, distinct=False)
     priority = filters.ChoiceFilter(choices=Priority.choices)
-    private = _yes_or_no("private")
+    private = yes_or_no("private")
     label = filters.CharFilter(method="with_label")
     author = filters.CharFilter(method="with_person")
     assignee = filters.CharFilter(method="with_person")
     fixed_in = filters.CharFilter(lookup_expr="iexact")
     queue = filters.ChoiceFilter(choices=[(name, name) for name in QUEUES], method="in_queue")
-    updated_since = _TimeFilter("updated_at", "gte")
+    updated_since = TimeFilter("updated_at", "gte")
+    opened_since = TimeFilter("created_at", "gte")
+    opened_before = TimeFilter("created_at", "lt")
 
     class Meta:
         model = Thread
@@ -100,5 +103,13 @@ class SortedThreadFilter(ThreadFilter):
         return threads.order_by(*ORDERS[order].fields)
 
 
+def filtered(filter_set: filters.FilterSet) -> Any:
+    """Return what a page's filters keep, or refuse a wrong value as the API does."""
+    if not filter_set.is_valid():
+        errors = filter_set.errors.items()
+        raise RefusalError(" ".join(f"{name}: {one}" for name, found in errors for one in found))
+    return filter_set.qs
+
+
 class NotificationFilter(filters.FilterSet):  # type: ignore[misc]
-    read = _yes_or_no("is_read")
+    read = yes_or_no("is_read")

@@ -3,7 +3,7 @@ from django.urls import include, path
 from issues.accounts import people
 from issues.accounts import views as accounts
 from issues.notifications import views as webhooks
-from issues.views import ask, composer, inbox, lists, manage, posts, references, thread
+from issues.views import ask, composer, inbox, manage, posts, references, thread
 
 post_routes = [
     path("accept/", thread.accept, name="accept"),
@@ -30,7 +30,6 @@ thread_routes = [
 urlpatterns = [
     path("ask/", ask.ask, name="ask"),
     path("masks/", composer.masks, name="masks"),
-    path("threads/", lists.thread_list, name="threads"),
     path("threads/<int:thread_id>/", include(thread_routes)),  # type: ignore[arg-type]
     path("attachments/", composer.upload_files, name="upload"),
     path("attachments/<int:pk>/", posts.attachment, name="attachment"),

@@ -4,26 +4,36 @@ Pages and the API all call `lookup`.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, time
+from typing import Any
 
 from django.db.models import Q
 from django.utils import timezone
 
 from issues import access
 from issues.models import Thread
-from kb.analysis import Analysis
-from kb.analyzer import analyzer
+from kb.analysis import Analysis, Cause
+from kb.analysis.passages import passages_of
 from kb.fixes.reading import Fix
 from kb.known_issues.rules import known_issues_for
 from kb.links.also_open import also_open_ids
 from kb.links.matches import MAX_SHOWN, Match, VisibleThreads, closest_of, thread_ids
-from kb.links.taught_categories import as_taught, corrected_examples
+from kb.links.reports import analyse_report
 from kb.matching.profile import Report
 from kb.matching.verdicts import Verdict
 from kb.models import KnownIssue
 from kb.search.index import SiteCorpus
 from kb.search.similar import find_similar, resolved
+
+_MAX_MATCHED_APART = 20
+
+
+@dataclass(frozen=True)
+class FailureMatches:
+    cause: Cause
+    matches: list[Match]
+    known_issues: list[KnownIssue]
 
 
 @dataclass(frozen=True)
@@ -43,15 +53,15 @@ class Lookup:
         return closest_of(self.matches)
 
 
-def analyse_report(text: str, title: str) -> Analysis:
-    """Analyse a text that is not stored, with the result that a thread made of it would have."""
-    analysis = analyzer().with_title(analyzer().analyze(text, mask=True), title)
-    return as_taught(analysis, corrected_examples())
+def lookup(viewer: access.Viewer, text: str, *, title: str = "", **options: Any) -> Lookup:
+    """Look a text up among the threads that the viewer may see. The options are `_matched`'s."""
+    return _matched(viewer, text, analyse_report(text, title), title=title, **options)
 
 
-def lookup(
+def _matched(
     viewer: access.Viewer,
     text: str,
+    analysis: Analysis,
     *,
     title: str = "",
     limit: int = MAX_SHOWN,
@@ -60,11 +70,10 @@ def lookup(
     with_weak: bool = False,
     asked_at: datetime | None = None,
 ) -> Lookup:
-    """Look a text up among the threads that the viewer may see, and that `where` allows.
+    """Match a text among the threads that `where` allows.
 
     Weak matches fill the list if `with_weak` is set, and otherwise only if there are no others.
     """
-    analysis = analyse_report(text, title)
     causes = analysis.likely_causes
     report = Report(title, text, causes, asked_at or _end_of_today(), analysis.environment)
     allowed = access.visible_to(viewer).filter(where or Q())
@@ -83,6 +92,28 @@ def lookup(
         also_open=[near.threads[pk] for pk in open_ids if pk in near.threads],
         open_fixes=near.fixes,
     )
+
+
+def failures_in(
+    found: Lookup, viewer: access.Viewer, text: str, **options: Any
+) -> list[FailureMatches]:
+    """Return each cause of a text that was looked up, with its own matches.
+
+    Several clear causes are each matched by their own passage, so that none crowds out another.
+    """
+    analysis = found.analysis
+    apart = analysis.likely_causes[:_MAX_MATCHED_APART] if len(analysis.likely_causes) > 1 else []
+    failures = []
+    passages = passages_of(text, apart)
+    for cause in analysis.causes:
+        if cause in apart:
+            own = _matched(viewer, next(passages), replace(analysis, causes=[cause]), **options)
+            failures.append(FailureMatches(cause, own.matches, own.known_issues))
+        else:
+            matches = [match for match in found.matches if match.cause is cause]
+            articles = found.known_issues if cause is analysis.causes[0] else []
+            failures.append(FailureMatches(cause, matches, articles))
+    return failures
 
 
 def _end_of_today() -> datetime:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from celery import shared_task
+from django.conf import settings
 from django.db import IntegrityError, InterfaceError, OperationalError
 
 from issues.actions import attachments, jobs
@@ -13,6 +14,8 @@ from issues.actions.idempotency import forget_old_keys
 from issues.attachments.orphans import clear_orphans
 from issues.models import Thread
 from issues.notifications import deliveries, mail
+from kb.failures import announcing, digest
+from kb.known_issues import hits
 from kb.pipeline import analysing, expiry, indexing, linking, reading
 from kb.queue import SLOW_QUEUE, send
 from kb.search import index
@@ -36,6 +39,7 @@ def process_thread(thread_id: int, has_time: bool = False) -> None:
             if indexing.store(reading.read_thread(thread)):
                 linking.link(thread.pk)
                 expiry.expire_affected(thread, notify=True)
+                announcing.announce_regressions(thread)
             jobs.settle(thread)
 
 
@@ -58,6 +62,13 @@ def sweep(everything: bool = False) -> None:
     index.update_counts()
     for thread_id in jobs.reclaim(everything=everything):
         process_thread.delay(thread_id)
+    if hits.uncounted().exists():
+        count_hits.apply_async(queue=SLOW_QUEUE, expires=settings.SWEEP_SECONDS)
+
+
+@shared_task
+def count_hits() -> None:
+    hits.count_for_a_while()
 
 
 @shared_task
@@ -72,6 +83,7 @@ def tidy() -> None:
     deliveries.forget_old()
     forget_old_keys()
     clear_orphans()
+    digest.send_due()
 
 
 def on_thread_changed(thread_id: int, **kwargs: Any) -> None:

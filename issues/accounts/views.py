@@ -15,6 +15,7 @@ from issues.actions import accounts, tokens
 from issues.models import User
 
 _COOKIE_SECONDS = 365 * 86_400
+_SWITCH = {"on": True, "off": False}
 
 
 @require_safe
@@ -64,6 +65,10 @@ def preferences(request: HttpRequest) -> HttpResponse:
     if theme in ("light", "dark", "auto"):
         response.set_cookie("theme", theme, _COOKIE_SECONDS, samesite="Lax")
     if isinstance(request.user, User):
-        wants_mail = {"on": True, "off": False}.get(request.POST.get("mail", ""))
-        accounts.set_preferences(request.user, language=language, wants_mail=wants_mail)
+        accounts.set_preferences(
+            request.user,
+            language=language,
+            wants_mail=_SWITCH.get(request.POST.get("mail", "")),
+            wants_digest=_SWITCH.get(request.POST.get("digest", "")),
+        )
     return response

@@ -101,10 +101,17 @@ def password_reset_path(admin: User, person: User) -> str:
     return reverse("account_reset_password_from_key", kwargs=keys)
 
 
-def set_preferences(user: User, *, language: str = "", wants_mail: bool | None = None) -> None:
+def set_preferences(
+    user: User,
+    *,
+    language: str = "",
+    wants_mail: bool | None = None,
+    wants_digest: bool | None = None,
+) -> None:
     user.language = language or user.language
     user.wants_mail = user.wants_mail if wants_mail is None else wants_mail
-    user.save(update_fields=["language", "wants_mail"])
+    user.wants_digest = user.wants_digest if wants_digest is None else wants_digest
+    user.save(update_fields=["language", "wants_mail", "wants_digest"])
 
 
 def _invitation(route: str, role: str, inviter: User | None) -> str:

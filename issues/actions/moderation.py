@@ -20,6 +20,7 @@ from issues.attachments.storing import rewrite_if_holding
 from issues.errors import ConflictError, RefusalError
 from issues.models import (
     Attachment,
+    Delivery,
     Event,
     IdempotencyRecord,
     Label,
@@ -94,7 +95,10 @@ def purge_secret(admin: User, thread: Thread, secret: str) -> list[Thread]:
         *replace_in(PostRevision.objects.all(), ["text"], secret, "post__thread"),
         *replace_in(Event.objects.all(), ["reason", "old", "new"], secret, "thread"),
         *replace_in(
-            Notification.objects.filter(kind=Notification.Kind.RETEST), ["detail"], secret, "thread"
+            Notification.objects.exclude(kind=Notification.Kind.STATUS),
+            ["detail"],
+            secret,
+            "thread",
         ),
     }
     labels = Label.objects.filter(name__contains=secret.lower())
@@ -110,6 +114,7 @@ def purge_secret(admin: User, thread: Thread, secret: str) -> list[Thread]:
         set_labels(holder, [name for name in holder.label_names if secret.lower() not in name])
         record_event(holder, Event.Kind.PURGED, admin)
     labels.delete()
+    replace_in(Delivery.objects.all(), ["text"], secret)
     replace_in(
         IdempotencyRecord.objects.all(), ["body"], json.dumps(secret, ensure_ascii=False)[1:-1]
     )

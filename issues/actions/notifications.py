@@ -42,6 +42,11 @@ def notify_of_fix(fix: Thread, threads: QuerySet[Thread]) -> None:
     )
 
 
+def notify_of_regression(people: Iterable[User], thread: Thread, fix: Thread, version: str) -> None:
+    about = {"thread": thread, "kind": Kind.REGRESSION, "other": fix, "detail": version}
+    _store([Notification(user=person, **about) for person in people])
+
+
 def mark_read(user: User, thread_id: int | None = None) -> None:
     unread = user.notifications.filter(is_read=False)
     if thread_id:

@@ -2,6 +2,7 @@ import base64
 import secrets
 from collections.abc import Sequence
 from datetime import timedelta
+from typing import Any
 
 from django.utils import timezone
 from django.utils.translation import get_language
@@ -10,9 +11,9 @@ from django.utils.translation import gettext as _
 from issues import access
 from issues.errors import RefusalError
 from issues.models import Delivery, Post, Thread, Topic, User, Webhook
+from issues.models.webhooks import TEST_TOPIC
 from issues.notifications import outbound
 
-TEST_TOPIC = "webhook.test"
 _TIME_TO_FIND_A_TITLE = timedelta(seconds=2)
 
 
@@ -56,13 +57,17 @@ def queue_test(admin: User, webhook: Webhook) -> Delivery:
     return webhook.deliveries.create(topic=TEST_TOPIC, actor=admin, state=Delivery.State.FAILED)
 
 
-def queue_webhooks(topic: Topic, thread: Thread, actor: User, post: Post | None = None) -> None:
+def queue_webhooks(
+    topic: Topic, thread: Thread, actor: User, post: Post | None = None, **more: Any
+) -> None:
     """Part of the transaction that made the news, so none is lost and none is false."""
-    hooks = (
-        [hook for hook in Webhook.objects.filter(is_active=True) if topic in hook.topics]
-        if thread.is_public
-        else []
-    )
+    hooks = webhooks_for(topic) if thread.is_public else []
     news = {"topic": topic, "thread": thread, "post": post, "actor": actor, "status": thread.status}
     due_at = timezone.now() + _TIME_TO_FIND_A_TITLE
-    Delivery.objects.bulk_create(Delivery(webhook=hook, due_at=due_at, **news) for hook in hooks)
+    Delivery.objects.bulk_create(
+        Delivery(webhook=hook, due_at=due_at, **news, **more) for hook in hooks
+    )
+
+
+def webhooks_for(topic: Topic) -> list[Webhook]:
+    return [hook for hook in Webhook.objects.filter(is_active=True) if topic in hook.topics]

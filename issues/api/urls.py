@@ -17,8 +17,8 @@ thread_routes = [
     path("posts/<int:post_id>/split/", posts.Split.as_view()),
 ]
 
+# The list of threads has the knowledge base's filters, so `kb.api` routes it.
 urlpatterns = [
-    path("threads/", threads.ThreadList.as_view()),
     path("threads/bulk/", threads.BulkEdit.as_view()),
     path("threads/<int:thread_id>/", include(thread_routes)),
     path("releases/", threads.Release.as_view()),

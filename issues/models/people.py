@@ -35,6 +35,8 @@ class User(AbstractBaseUser):
     )
     email = models.EmailField(_("e-mail address"), blank=True)
     wants_mail = models.BooleanField(default=True)
+    wants_digest = models.BooleanField(default=False)
+    digest_sent_at = models.DateTimeField(null=True, blank=True)
     language = models.CharField(max_length=10, blank=True)
     role = models.CharField(max_length=20, choices=Role, default=Role.MEMBER)
     is_active = models.BooleanField(default=True)

@@ -8,11 +8,15 @@ from django.utils.translation import gettext_lazy as _
 from issues.models.people import User
 from issues.models.threads import URL_LENGTH, Post, Thread
 
+TEST_TOPIC = "webhook.test"
+
 
 class Topic(models.TextChoices):
     OPENED = "thread.opened", _("New thread")
     REPLIED = "thread.replied", _("New reply")
     STATUS = "thread.status_changed", _("Status changed")
+    REGRESSED = "failure.regressed", _("A fixed failure is back")
+    DIGEST = "digest.weekly", _("Weekly digest")
 
 
 class Webhook(models.Model):
@@ -39,7 +43,7 @@ class Webhook(models.Model):
 
 
 class Delivery(models.Model):
-    """One message to one webhook. It is worded when it is sent, so it holds nobody's text."""
+    """One message to one webhook. News of a thread is worded when it is sent."""
 
     class State(models.TextChoices):
         PENDING = "pending", _("Waiting")
@@ -50,12 +54,15 @@ class Delivery(models.Model):
     webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries")
     message_id = models.UUIDField(default=uuid.uuid4)
     topic = models.CharField(max_length=30)
-    thread = models.ForeignKey(
-        Thread, models.CASCADE, null=True, related_name="+"
-    )  # None for a test.
+    # None for a test or a digest.
+    thread = models.ForeignKey(Thread, models.CASCADE, null=True, related_name="+")
     post = models.ForeignKey(Post, models.CASCADE, null=True, related_name="+")
-    actor = models.ForeignKey(User, models.CASCADE, related_name="+")
+    actor = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
     status = models.CharField(max_length=20, blank=True)  # The thread's, at the time.
+    details = models.JSONField(default=dict)  # More for a program. It quotes no post.
+    # A digest's words for a chat, and its page.
+    text = models.TextField(blank=True, default="")
+    path = models.CharField(max_length=URL_LENGTH, default="/")
     state = models.CharField(max_length=10, choices=State, default=State.PENDING)
     attempts = models.PositiveSmallIntegerField(default=0)
     outcome = models.CharField(max_length=200, blank=True)

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from issues.models import Delivery, Webhook
+from issues.models.webhooks import TEST_TOPIC
 from issues.notifications import outbound
 from issues.notifications.messages import SERVICES, message_for
 from issues.text.intake import storable
@@ -68,7 +69,7 @@ def send(delivery: Delivery) -> float:
     attempts = delivery.attempts + 1
     state = Delivery.State.SENT if outcome.is_sent else Delivery.State.FAILED
     wait = 0.0
-    if outcome.may_retry and thread and attempts <= len(_RETRY_GAP_SECONDS):
+    if outcome.may_retry and delivery.topic != TEST_TOPIC and attempts <= len(_RETRY_GAP_SECONDS):
         state = Delivery.State.PENDING
         wait = _RETRY_GAP_SECONDS[attempts - 1] * random.uniform(1, 1.2)  # noqa: S311
     due_at = timezone.now() + timedelta(seconds=max(wait, outcome.wait))

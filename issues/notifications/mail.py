@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.utils import timezone, translation
 
 from issues import access
-from issues.models import Notification
+from issues.models import Notification, User
 
 logger = logging.getLogger(__name__)
 
@@ -51,11 +51,13 @@ def send_due() -> None:
 
 def _address_for(notification: Notification) -> str | None:
     user = notification.user
-    if not (
-        user.is_active
-        and user.wants_mail
-        and access.visible_notifications(user).filter(pk=notification.pk).exists()
-    ):
+    is_visible = access.visible_notifications(user).filter(pk=notification.pk).exists()
+    return address_of(user) if is_visible else None
+
+
+def address_of(user: User) -> str | None:
+    """Return the confirmed address of someone who wants e-mail."""
+    if not (user.is_active and user.wants_mail):
         return None
     addresses = user.emailaddress_set.filter(primary=True, verified=True)  # type: ignore[attr-defined]
     return next((str(address.email) for address in addresses), None)

@@ -74,12 +74,17 @@ def _signed(key: str, message: str) -> str:
 def _address(delivery: Delivery) -> str:
     about = delivery.post or delivery.thread
     site_url = settings.SITE_URL or delivery.webhook.site_url
-    path = about.get_absolute_url() if about else "/"
+    path = about.get_absolute_url() if about else delivery.path
     return site_url + path
 
 
+def _actor(delivery: Delivery) -> str:
+    return delivery.actor.name if delivery.actor else ""
+
+
 def _payload(delivery: Delivery) -> dict[str, Any]:
-    data: dict[str, Any] = {"actor": delivery.actor.name, "url": _address(delivery)}
+    data: dict[str, Any] = {"actor": _actor(delivery) or None, "url": _address(delivery)}
+    data |= delivery.details
     if thread := delivery.thread:
         data["thread"] = {
             "id": thread.pk,
@@ -98,9 +103,9 @@ def _text(delivery: Delivery, service: dict[str, Any]) -> str:
             if delivery.topic == Topic.STATUS
             else Topic(delivery.topic).label
         )
-        line = f"{news} · {delivery.actor.name}\n#{thread.pk} {thread.title}"
+        line = f"{news} · {_actor(delivery)}\n#{thread.pk} {thread.title}"
     else:
-        line = translation.gettext("This is a test.")
+        line = delivery.text or translation.gettext("This is a test.")
     # The name comes first, for bots that take only messages with a keyword.
     escaped = f"[Dejalog] {line}".translate(str.maketrans(service["escapes"]))
     link = f"\n{_address(delivery)}"

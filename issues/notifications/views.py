@@ -32,7 +32,7 @@ class WebhookForm(ActionForm):
     topics = forms.MultipleChoiceField(
         label=_("Events"),
         choices=Topic.choices,
-        initial=Topic.values,
+        initial=[topic for topic in Topic.values if topic != Topic.DIGEST],
         widget=forms.CheckboxSelectMultiple,
     )
 

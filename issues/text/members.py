@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 _HEADING = re.compile(r"^==> (.+) <==\r?$", re.MULTILINE)
 _MAX_NAME_LENGTH = 500
@@ -19,6 +19,20 @@ def is_heading(line: str) -> bool:
 def without_headings(text: str) -> str:
     """Indent a member's own lines that would pass for headings."""
     return _HEADING.sub(r" \g<0>", text) if "==> " in text else text
+
+
+def split_members(text: str) -> Iterator[tuple[int, str]]:
+    """Yield each member with the number of its first line, or else the whole text as one."""
+    if not _HEADING.match(text):
+        yield 1, text
+        return
+    headings = list(_HEADING.finditer(text))
+    ends = [*(found.start() for found in headings[1:]), len(text)]
+    line = 1
+    for found, end in zip(headings, ends, strict=True):
+        member = text[found.end() + 1 : end]
+        yield line + 1, member
+        line += 1 + member.count("\n")
 
 
 class Members:

@@ -1,11 +1,13 @@
+"""The list of threads. `kb` routes it, and adds the filters that rest on the analysis."""
+
+from collections.abc import Mapping
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.views.decorators.http import require_safe
 
 from issues import access
-from issues.api.fields import describe_errors
-from issues.errors import RefusalError
-from issues.filters import ORDERS, SortedThreadFilter
+from issues.filters import ORDERS, SortedThreadFilter, filtered
 from issues.models import Priority, Status
 from issues.models.threads import UNSOLVED, ThreadQuerySet
 from issues.views.paging import page_of
@@ -13,25 +15,23 @@ from issues.views.paging import page_of
 _PAGE_SIZE = 30
 
 
-def filtered_threads(request: HttpRequest) -> ThreadQuerySet:
+def filtered_threads(
+    request: HttpRequest, filter_class: type[SortedThreadFilter]
+) -> ThreadQuerySet:
     threads = access.visible_to(request.user).with_details().order_by(*ORDERS["updated"].fields)
-    filtered = SortedThreadFilter(request.GET, threads)
-    if not filtered.is_valid():
-        raise RefusalError(
-            describe_errors({name: list(errors) for name, errors in filtered.errors.items()})
-        )
-    found: ThreadQuerySet = filtered.qs
+    found: ThreadQuerySet = filtered(filter_class(request.GET, threads, request=request))
     return found
 
 
-@require_safe
-def thread_list(request: HttpRequest) -> HttpResponse:
+def thread_list(
+    request: HttpRequest, threads: ThreadQuerySet, more: Mapping[str, Any]
+) -> HttpResponse:
     context = {
-        "page": page_of(request, filtered_threads(request), _PAGE_SIZE),
+        "page": page_of(request, threads, _PAGE_SIZE),
         "statuses": request.GET.getlist("status"),
         "unsolved": list(UNSOLVED),
         "resolved": [Status.RESOLVED],
         "priorities": Priority.choices,
         "orders": [(name, order.label) for name, order in ORDERS.items()],
     }
-    return render(request, "issues/list.html", context)
+    return render(request, "issues/list.html", {**context, **more})

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,7 +21,7 @@ class Page:
         return len(self.rows)
 
 
-def page_of(request: HttpRequest, rows: QuerySet[Any], size: int) -> Page:
+def page_of(request: HttpRequest, rows: QuerySet[Any] | Sequence[Any], size: int) -> Page:
     """Django's Paginator would count every row, which takes longer the larger a site grows."""
     typed = request.GET.get("page", "")[:10]
     number = min(max(int(typed), 1), _LAST_PAGE) if typed.isdecimal() else 1

@@ -2,7 +2,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from kb.analysis.categories import CATEGORIES_FILE, Classifier
 from kb.analysis.cues import SPECIFIC, Cue
 from kb.analysis.describe import describe
 from kb.analysis.environment import environment_of, stated_facts
-from kb.analysis.excerpt import Stretch, excerpt
+from kb.analysis.excerpt import Stretch, excerpt, lines_at
 from kb.analysis.features import WEIGHTS_FILE, candidates_in, priors_of
 from kb.analysis.grammar import Grammar
 from kb.analysis.levels import Level, level_reader
@@ -24,17 +24,19 @@ from kb.analysis.ranker import MODEL_FILE, Ranker
 from kb.analysis.repair import repaired
 from kb.analysis.results import CONFIDENT, TITLE_LINE, Analysis, Cause
 from kb.analysis.selection import select, spoken_lines
+from kb.analysis.test_runs.console import console_reports
+from kb.analysis.test_runs.junit import junit_reports
+from kb.analysis.test_runs.merging import with_test_causes, without_reports
 from kb.analysis.voice import VOICE_FILE, Voice
 
 # Raise this when a change of code alters results or index terms. A change of packs or weights
 # alters the version by itself.
-_CODE_VERSION = 5
+_CODE_VERSION = 6
 _MAX_TOOLCHAINS = 3
 _TITLE_SOURCE_CHARACTERS = 4_000
 _EXPLAINED_LINES = 40
 _MAX_LINE_CHARACTERS = 100_000
 _ALARM_CUES = [cue.name.lower() for cue in (Cue.FAILURE, Cue.CRASH, Cue.FAILING_EXIT, *SPECIFIC)]
-_SCAN_CHARACTERS = 65_536
 
 
 class _Prepared(NamedTuple):
@@ -76,21 +78,25 @@ class Analyzer:
         Pass `mask` for a text that was not stored, so that its causes equal a stored text's.
         A reply is talk unless it shows a log, whereas a question may be a bare message.
         """
-        prepared = self._prepare(text, mask=mask)
-        log = parse(text, prepared.lines, self._grammar(prepared.toolchains))
+        in_xml = list(junit_reports(text))
+        plain = without_reports(text, in_xml)
+        prepared = self._prepare(plain, mask=mask)
+        log = parse(plain, prepared.lines, self._grammar(prepared.toolchains))
+        spoken = spoken_lines(log) if is_reply else set()
+        causes = [cause for cause in self.causes(log, plain) if cause.line not in spoken]
+        if reports := [*in_xml, *console_reports(prepared.lines)]:
+            causes = with_test_causes(causes, reports, text, partial(self._read_test, mask=mask))
         members = Members([text])
-        causes = [cause.placed_in(members) for cause in self.causes(log, text)]
-        if is_reply:
-            spoken = spoken_lines(log)
-            causes = [cause for cause in causes if cause.line not in spoken]
+        causes = [cause.placed_in(members) for cause in causes]
         if mask:
-            causes = [replace(cause, member=masked(cause.member)) for cause in causes]
+            causes = [_with_names_masked(cause) for cause in causes]
+        opening = masked(plain[:_TITLE_SOURCE_CHARACTERS]) if mask else plain
         return Analysis(
             version=self.version,
             toolchain=next(iter(prepared.toolchains), None),
             environment=environment_of(prepared.facts, log.grammar),
             causes=causes,
-            title=proposed_title(masked(text[:_TITLE_SOURCE_CHARACTERS]) if mask else text, causes),
+            title=proposed_title(opening, causes),
             is_cut_off=looks_cut_off(log),
         )
 
@@ -151,11 +157,19 @@ class Analyzer:
         if not len(candidates.indices):
             return []
         picks = select(log, candidates, ranker.confidences(candidates))
-        originals = _lines_at(text, {log.lines[pick.index] for pick in picks})
+        originals = lines_at(text, {log.lines[pick.index] for pick in picks})
         return [
             describe(log, pick.index, pick.confidence, originals[log.lines[pick.index]], classifier)
             for pick in picks
         ]
+
+    def _read_test(self, output: str, line: int | None, *, mask: bool) -> list[Cause]:
+        """Return the causes in what one test printed, or else the given line of it as one."""
+        fenced = f"```\n{masked(output) if mask else output}\n```"
+        if line is None:
+            return [cause.shifted(-1) for cause in self.causes(self.read(fenced), fenced)]
+        cause = self.explain(fenced, line + 1)
+        return [replace(cause.shifted(-1), confidence=0, is_marked=False)] if cause else []
 
     def _prepare(self, text: str, *, mask: bool = False) -> _Prepared:
         stretches = list(excerpt(text.encode(errors="replace"), self._alarms))
@@ -201,21 +215,5 @@ class Analyzer:
         return PatternSet(enumerate(f"(?m){pattern}" for pattern in patterns))
 
 
-def _lines_at(text: str, numbers: set[int]) -> dict[int, str]:
-    """Return the lines with these numbers.
-
-    It counts line breaks, since splitting a huge text would cost many times its size in memory.
-    """
-    lines = {}
-    start = 0
-    number = 1
-    for wanted in sorted(numbers):
-        while (ahead := text.count("\n", start, start + _SCAN_CHARACTERS)) < wanted - number:
-            start += _SCAN_CHARACTERS
-            number += ahead
-        while number < wanted:
-            start = text.index("\n", start) + 1
-            number += 1
-        end = text.find("\n", start)
-        lines[wanted] = text[start : end if end >= 0 else None]
-    return lines
+def _with_names_masked(cause: Cause) -> Cause:
+    return replace(cause, member=masked(cause.member), tests=list(map(masked, cause.tests)))

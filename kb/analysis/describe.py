@@ -52,7 +52,7 @@ def describe(
     around = range(max(index - _CONTEXT_RECORDS, 0), min(index + _CONTEXT_RECORDS + 1, len(log)))
     return Cause(
         line=log.lines[index],
-        column=_column(text, original_line),
+        column=column_of(text, original_line),
         text=text,
         context=[
             Quote(line=log.lines[near], text=_decoded(log.record(near))[:_MAX_TEXT_LENGTH])
@@ -101,7 +101,7 @@ def wording(log: Log, index: int) -> str:
     return text[:_MAX_TEXT_LENGTH]
 
 
-def _column(text: str, line: str) -> int:
+def column_of(text: str, line: str) -> int:
     """Return the column, counted from 1, at which the text starts in its original line.
 
     Colour codes or escapes may interrupt the text there, so shorter starts of it are tried too.

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from issues.text.patterns import PatternSet
 
+_SCAN_CHARACTERS = 65_536
 _BLOCK_BYTES = 4_096
 _BLOCK_LINES = 128
 _HEAD_BLOCKS = 12
@@ -90,3 +91,23 @@ def _chosen_blocks(alarms: list[list[int]]) -> set[int]:
             break
         kept.update(blocks[max(index - 1, 0) : index + 2])
     return kept
+
+
+def lines_at(text: str, numbers: set[int]) -> dict[int, str]:
+    """Return the lines with these numbers.
+
+    It counts line breaks, since splitting a huge text would cost many times its size in memory.
+    """
+    lines = {}
+    start = 0
+    number = 1
+    for wanted in sorted(numbers):
+        while (ahead := text.count("\n", start, start + _SCAN_CHARACTERS)) < wanted - number:
+            start += _SCAN_CHARACTERS
+            number += ahead
+        while number < wanted:
+            start = text.index("\n", start) + 1
+            number += 1
+        end = text.find("\n", start)
+        lines[wanted] = text[start : end if end >= 0 else None]
+    return lines

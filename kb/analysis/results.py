@@ -51,6 +51,11 @@ class Cause:
     is_marked: bool = False  # By a person.
     member: str = ""  # The file that holds it, if the text came from an archive.
     member_line: int | None = None  # From 1, in that file.
+    tests: list[str] = field(default_factory=list)  # Those that failed of it.
+
+    @property
+    def test(self) -> str | None:
+        return next(iter(self.tests), None)
 
     def placed_in(self, members: Members) -> "Cause":
         member, member_line = members.place_of(self.line)

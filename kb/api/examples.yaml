@@ -55,7 +55,7 @@ Post: &post {id: 27, author: ops, text: Prune old archives., attachments: [], hi
 Event: {id: 40, kind: changed, actor: ops, post: null, other: null, field: priority, old: normal, new: high, reason: "", created_at: *time}
 Notice: {id: 5, kind: reply, text: ops replied, thread: 12, post: 27, other: null, actor: ops, read: false, created_at: *time}
 Person: {id: 2, name: ci, role: member, active: true, created_at: *time}
-Occurrence: {id: 9, reporter: ci, link: "https://ci.example.org/jobs/481", created_at: *time}
+Occurrence: {id: 9, reporter: ci, link: "https://ci.example.org/jobs/481", version: "2.0", branch: main, tests: [], excerpt: "OSError: No space left on device", private: false, created_at: *time}
 Reported: {thread: *thread, opened: false, occurrences: 30}
 Analysis:
   version: 2.5f0c1a9e
@@ -65,7 +65,7 @@ Analysis:
   environment: {os: Ubuntu 22.04}
   cut_off: false
   causes:
-    - {line: 1, column: 7, member: null, member_line: null, text: *cause, codes: [], confidence: 0.9, category: environment, operator: null, repeats: 1, signature: 9d1c6b0e2f4a7c35, context: [], wrappers: []}
+    - {line: 1, column: 7, member: null, member_line: null, text: *cause, codes: [], confidence: 0.9, category: environment, operator: null, repeats: 1, signature: 9d1c6b0e2f4a7c35, context: [], wrappers: [], test: null, tests: []}
 Fix: &fix
   {post: *post, basis: accepted, confidence: 1, excerpt: Prune old archives., fixed_in: "2.1", references: ["https://git.example.org/ops/export/pull/8"]}
 Match:
@@ -80,3 +80,21 @@ Match:
 Hit: {thread: *thread, snippet: No space left on device, highlights: [[3, 8]]}
 KnownIssue:
   {id: 1, url: "https://kb.example.org/known-issues/1/", title: The export disk is full, symptom: "", cause: "", fix: Prune old archives., affected: "", fixed_in: "2.1", rule_kind: pattern, rule: No space left on device, published: true, thread: 12, source_url: null, updated_at: *time}
+FailureGroup:
+  id: 4
+  url: https://kb.example.org/failures/4/
+  title: *cause
+  state: fixed
+  symptom: false
+  threads: 3
+  people: 5
+  runs: 30
+  first_seen: *time
+  last_seen: *time
+  fixed_in: "2.1"
+  fix: *fix
+  environments: {os: {Ubuntu 22.04: 2}, version: {"2.0": 30}}
+NewRunRequest: {text: "OSError: No space left on device", version: "2.0", branch: main, link: "https://ci.example.org/jobs/481"}
+PatchedFailureEditRequest: {title: The export disk fills up}
+FailureMergeRequest: {failure: 9}
+FailureSplitRequest: {threads: [12, 15]}

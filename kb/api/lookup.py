@@ -15,8 +15,9 @@ from issues.api.fields import IdField
 from issues.api.inputs import DraftSerializer
 from issues.api.serializers import ThreadSerializer
 from kb.known_issues.serializers import KnownIssueSerializer
-from kb.links.serializers import AnalysisSerializer, MatchSerializer
-from kb.lookup import analyse_report, lookup
+from kb.links.reports import analyse_report
+from kb.links.serializers import AnalysisSerializer, CauseSerializer, MatchSerializer
+from kb.lookup import failures_in, lookup
 
 
 class ReportSerializer(DraftSerializer):
@@ -33,11 +34,18 @@ class MatchQuerySerializer(ReportSerializer):
     exclude = serializers.ListField(child=IdField(), default=list, max_length=10_000)
 
 
+class CauseMatchesSerializer(serializers.Serializer[Any]):
+    cause = CauseSerializer()
+    matches = MatchSerializer(many=True)
+    known_issues = KnownIssueSerializer(many=True)
+
+
 class MatchesSerializer(serializers.Serializer[Any]):
     analysis = AnalysisSerializer()
     matches = MatchSerializer(many=True)
     known_issues = KnownIssueSerializer(many=True)
     also_open = ThreadSerializer(many=True)
+    failures = CauseMatchesSerializer(many=True)
 
 
 class ReportEndpoint(TextEndpoint):
@@ -70,14 +78,13 @@ class MatchText(ReportEndpoint):
         where = ~Q(pk__in=query["exclude"])
         if query["before"]:
             where &= Q(created_at__lt=query["before"])
-        found = lookup(
-            request.user,
-            query["text"],
-            title=query["title"],
-            limit=query["limit"],
-            where=where,
-            resolved_only=query["status"] != "any",
-            with_weak=True,
-            asked_at=query["before"],
-        )
-        return self.respond(found)
+        options = {
+            "limit": query["limit"],
+            "where": where,
+            "resolved_only": query["status"] != "any",
+            "with_weak": True,
+            "asked_at": query["before"],
+        }
+        found = lookup(request.user, query["text"], title=query["title"], **options)
+        failures = failures_in(found, request.user, query["text"], **options)
+        return self.respond(vars(found) | {"failures": failures})

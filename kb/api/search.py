@@ -22,6 +22,8 @@ class SearchQuerySerializer(serializers.Serializer[Any]):
     toolchain = serializers.CharField(required=False)
     category = serializers.CharField(required=False)
     chip = serializers.CharField(required=False)
+    version = serializers.CharField(required=False)
+    failure = serializers.CharField(required=False)
     author = serializers.CharField(required=False)
 
 
@@ -48,7 +50,7 @@ class Search(Endpoint):
         parameters.is_valid(raise_exception=True)
         filters = dict(parameters.validated_data)
         page = filters.pop("page")
-        query = Query.parse(filters.pop("q"), filters)
+        query = Query.parse(filters.pop("q"), request.user, filters)
         if query.is_log:
             return self.respond({"results": self.matched(query) if page == 1 else [], "next": None})
         hits, has_more = search(query, access.visible_to(request.user), page)

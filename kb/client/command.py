@@ -12,9 +12,10 @@ from urllib.error import HTTPError
 from urllib.parse import urlencode, urlsplit
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
-from kb.client.display import describe, printable, useful_matches
+from kb.client.display import describe, has_found, printable
+from kb.client.markdown import markdown_summary
 from kb.client.secrets import Masker, secret_values
-from kb.client.unpacking import DAMAGE, Body, LimitError, masked_body
+from kb.client.unpacking import DAMAGE, Body, LimitError, masked_body, masked_bundle
 
 _MAX_TRIES = 3
 _TIMEOUT_SECONDS = 120
@@ -53,41 +54,64 @@ def main(arguments: list[str]) -> int:
         [*secret_values(os.environ), *secret_values({"TOKEN": options.token})], options.encoding
     )
     try:
-        log = _read(options.file, masker)
+        log = _read(options.files, masker)
         for name in log.unopened:
-            warning = (
+            _warn(
                 f"Cannot open {name} here, so the values of secret variables are not masked in it."
             )
-            print(f"dejalog match: {printable(warning)}", file=sys.stderr)
         answer = _post(options, "match/", log)
-        if options.post:
-            query = {
-                "title": masker.mask_text(options.title),
-                "labels": [masker.mask_text(label) for label in options.label],
-                "private": options.private,
-                "link": masker.mask_text(options.link),
-            }
-            answer["posted"] = _post(options, f"occurrences/?{urlencode(query, doseq=True)}", log)
+        answer |= _report(options, log, masker)
+        if options.summary:
+            _append(options.summary, markdown_summary(answer))
     except ClientError as error:
-        print(f"dejalog match: {printable(str(error))}", file=sys.stderr)
+        _warn(str(error))
         return error.code
     text = (
         json.dumps(answer, indent=2) if options.json else describe(answer, colour=_wants_colour())
     )
     encoding = sys.stdout.encoding or "utf-8"
     print(text.encode(encoding, "replace").decode(encoding))
-    return Exit.FOUND if useful_matches(answer) or answer["known_issues"] else Exit.NOT_FOUND
+    return Exit.FOUND if has_found(answer) else Exit.NOT_FOUND
+
+
+def _warn(message: str) -> None:
+    print(f"dejalog match: {printable(message)}", file=sys.stderr)
+
+
+def _report(options: argparse.Namespace, log: Body, masker: Masker) -> dict[str, Any]:
+    """Do what --post or --record asks, and return what that adds to the answer."""
+    query = {
+        "labels": [masker.mask_text(label) for label in options.label],
+        "private": options.private,
+        "link": masker.mask_text(options.link),
+    }
+    if options.post:
+        query["title"] = masker.mask_text(options.title)
+        return {"posted": _post(options, f"occurrences/?{urlencode(query, doseq=True)}", log)}
+    if options.record:
+        query["version"] = masker.mask_text(options.version)
+        query["branch"] = masker.mask_text(options.branch)
+        return {"recorded": _post(options, f"runs/?{urlencode(query, doseq=True)}", log)}
+    return {}
+
+
+def _append(name: str, text: str) -> None:
+    try:
+        with Path(name).open("a", encoding="utf-8", errors="replace") as file:
+            file.write(text)
+    except OSError as error:
+        _warn(f"Cannot write the summary to {name}: {error.strerror}.")
 
 
 def _options(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
-        "dejalog match", description="Ask a server about a log.", epilog=_EXIT_CODES
+        "dejalog match", description="Ask a server about logs or test reports.", epilog=_EXIT_CODES
     )
     parser.add_argument(
-        "file",
-        nargs="?",
-        default="-",
-        help="a log or an archive; - or nothing reads standard input",
+        "files",
+        nargs="*",
+        metavar="file",
+        help="logs, JUnit reports or archives; - or nothing reads standard input",
     )
     parser.add_argument(
         "--encoding",
@@ -103,7 +127,14 @@ def _options(arguments: list[str]) -> argparse.Namespace:
         help="default: DEJALOG_TOKEN",
     )
     parser.add_argument("--json", action="store_true", help="print the server's reply")
-    parser.add_argument(
+    parser.add_argument("--summary", metavar="FILE", help="add a summary in Markdown to this file")
+    reporting = parser.add_mutually_exclusive_group()
+    reporting.add_argument(
+        "--record",
+        action="store_true",
+        help="record each distinct failure; only a new one or a regression opens a thread",
+    )
+    reporting.add_argument(
         "--post",
         action="store_true",
         help="open a thread, or add to the open one with this failure",
@@ -114,12 +145,15 @@ def _options(arguments: list[str]) -> argparse.Namespace:
     )
     parser.add_argument("--private", action="store_true", help="post to a private thread")
     parser.add_argument("--link", default="", help="the address of the job that failed")
-    options = parser.parse_args(arguments)
+    parser.add_argument("--version", default="", help="of the tested software, with --record")
+    parser.add_argument("--branch", default="", help="with --record")
+    options = parser.parse_intermixed_args(arguments)
+    options.files = list(dict.fromkeys(options.files)) or ["-"]
     if urlsplit(options.url).scheme not in ("http", "https"):
         parser.error("give the site's address, with http:// or https://, in --url or DEJALOG_URL")
-    if options.post and not options.token:
-        parser.error("--post needs --token or DEJALOG_TOKEN")
-    if options.file == "-" and sys.stdin.isatty():
+    if (options.post or options.record) and not options.token:
+        parser.error(f"--{'post' if options.post else 'record'} needs --token or DEJALOG_TOKEN")
+    if "-" in options.files and sys.stdin.isatty():
         parser.error("name a log file, or pipe one in")
     return options
 
@@ -132,19 +166,28 @@ def _encoding(name: str) -> str:
     return codecs.lookup(name).name
 
 
-def _read(name: str, masker: Masker) -> Body:
+def _read(names: list[str], masker: Masker) -> Body:
+    files = {name: _bytes_of(name) for name in names}
     try:
-        data = sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
-        log = masked_body(data, name, masker)
+        if len(files) == 1:
+            log = masked_body(files[names[0]], names[0], masker)
+        else:
+            log = masked_bundle(files, masker)
     except LimitError as error:
         raise ClientError(Exit.INPUT, str(error)) from None
     except DAMAGE as error:
-        raise ClientError(
-            Exit.INPUT, f"Cannot read {name}: {getattr(error, 'strerror', None) or error}."
-        ) from None
-    if not log.data.strip():
+        raise ClientError(Exit.INPUT, f"Cannot read {names[0]}: {error}.") from None
+    if not log.data.strip() or not any(data.strip() for data in files.values()):
         raise ClientError(Exit.INPUT, "The log is empty.")
     return log
+
+
+def _bytes_of(name: str) -> bytes:
+    try:
+        return sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise ClientError(Exit.INPUT, f"Cannot read {name}: {reason}.") from None
 
 
 def _post(options: argparse.Namespace, route: str, log: Body) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import stat
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from io import BufferedIOBase, BytesIO
 from typing import IO
@@ -62,11 +62,22 @@ def masked_body(data: bytes, name: str, masker: Masker) -> Body:
         return Body(data, "application/octet-stream", [name])
     if not (data.startswith(_ZIP) or _is_tar(data)):
         return Body(masker.mask_bytes(data), "text/plain")
+    return _packed(unpacker.files_in(data), unpacker, masker)
+
+
+def masked_bundle(files: Mapping[str, bytes], masker: Masker) -> Body:
+    """Pack several files, and what the archives among them hold, as one flat tar.gz."""
+    unpacker = _Unpacker()
+    members = (one for name, data in files.items() for one in unpacker.files_of(name, data))
+    return _packed(members, unpacker, masker)
+
+
+def _packed(files: Iterable[tuple[str, bytes]], unpacker: "_Unpacker", masker: Masker) -> Body:
     packed = BytesIO()
     with tarfile.open(
         fileobj=packed, mode="w:gz", compresslevel=1, format=tarfile.GNU_FORMAT, encoding="utf-8"
     ) as tar:
-        for path, content in unpacker.files_in(data):
+        for path, content in files:
             entry = tarfile.TarInfo(masker.mask_text(path))
             masked = content if path in unpacker.unopened else masker.mask_bytes(content)
             entry.size = len(masked)
@@ -96,17 +107,18 @@ class _Unpacker:
     ) -> Iterator[tuple[str, bytes]]:
         _check_depth(depth)
         for name, file in _tar_files(archive) if _is_tar(archive) else _zip_files(archive):
-            self.members += 1
-            if self.members > _MAX_MEMBERS:
-                raise LimitError(f"An archive may hold at most {_MAX_MEMBERS} files.")
-            path = prefix + name
-            content = self._read(file)
-            try:
-                files = list(self._opened(path, content, depth))
-            except DAMAGE:
-                self.unopened.append(path)
-                files = [(path, content)]
-            yield from files
+            yield from self.files_of(prefix + name, self._read(file), depth)
+
+    def files_of(self, path: str, content: bytes, depth: int = 0) -> list[tuple[str, bytes]]:
+        """Return a file, or those that it holds if it is an archive."""
+        self.members += 1
+        if self.members > _MAX_MEMBERS:
+            raise LimitError(f"An archive may hold at most {_MAX_MEMBERS} files.")
+        try:
+            return list(self._opened(path, content, depth))
+        except DAMAGE:
+            self.unopened.append(path)
+            return [(path, content)]
 
     def _opened(self, path: str, content: bytes, depth: int) -> Iterator[tuple[str, bytes]]:
         content = self.decompressed(content)

@@ -1,1 +1,1 @@
-"""Failures across threads: CI runs, triage and insights."""
+"""Failures across threads: their groups, regressions, CI runs, triage and insights."""

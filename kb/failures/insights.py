@@ -1,84 +1,122 @@
-"""What keeps failing, and whether links help, week by week."""
+"""What kept failing in a period, and whether the site helped."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from statistics import median_low
+from typing import Any, NamedTuple
 
-from django.db.models import Count, Exists, Max, OuterRef, Sum
-from django.utils import timezone
+from django.db.models import Count, Exists, OuterRef
 
-from issues.models.threads import UNSOLVED, ThreadQuerySet
-from kb.models import Cause, Feedback
+from issues import access
+from issues.models.threads import ThreadQuerySet
+from kb.failures.filters import has_outcome
+from kb.failures.periods import Period
+from kb.failures.regressions import fixed_versions, regressed_ids
+from kb.failures.sightings import Sightings
+from kb.failures.summaries import Summary, summaries_of
+from kb.models import FailureGroup
 
-WEEKS = 12
-FEEDBACK = (Feedback.Kind.SOLVED, Feedback.Kind.TRIED, Feedback.Kind.DIFFERENT)
-_MAX_FAILURES = 10
+_MAX_LISTED = 8
+_MIN_RISE = 2
+_MIN_RECURRENCES = 2
 
 
-@dataclass(frozen=True)
-class CommonFailure:
-    text: str
-    thread: int  # The newest.
+class Trend(NamedTuple):
+    failure: Summary
+    threads: int  # Opened in the period.
+    runs: int
+    threads_before: int  # In as many days before it.
+    runs_before: int
+
+
+class Wait(NamedTuple):
+    median_seconds: int | None
     threads: int
-    affected: int
-    weekly: list[int]  # Threads opened that are still unsolved.
 
 
 @dataclass(frozen=True)
 class Insights:
-    weeks: list[date]  # Mondays.
-    unsolved: list[CommonFailure]
-    feedback: dict[str, list[int]]  # By kind, weekly.
+    period: Period
+    threads: int
+    first_reply: Wait
+    fix: Wait
+    asked_here: int  # An imported thread was shown nothing.
+    shown_a_fix: int
+    solved_by_a_link: int
+    top: list[Trend]
+    new: list[Trend]
+    rising: list[Trend]
+    regressed: list[Trend]
+    without_article: list[Trend]
 
 
-def insights(among: ThreadQuerySet) -> Insights:
-    today = timezone.now().date()
-    monday = today - timedelta(days=today.weekday())
-    weeks = [monday - timedelta(weeks=back) for back in reversed(range(WEEKS))]
-    since = datetime.combine(weeks[0], time.min, UTC)
-    return Insights(weeks, _commonest_unsolved(among, since), _feedback(among, since))
+def opened_in(period: Period, viewer: access.Viewer) -> ThreadQuerySet:
+    return access.visible_to(viewer).filter(created_at__gte=period.start, created_at__lt=period.end)
 
 
-def _commonest_unsolved(among: ThreadQuerySet, since: datetime) -> list[CommonFailure]:
-    unsolved = among.filter(status__in=UNSOLVED)
-    leading = Cause.objects.leading().specific().filter(thread__in=unsolved).order_by()
-    totals = leading.values("signature").annotate(
-        threads=Count("pk"), affected=Sum("thread__affected_count"), newest=Max("thread")
+def insights_for(viewer: access.Viewer, period: Period) -> Insights:
+    threads = opened_in(period, viewer)
+    counts = threads.aggregate(
+        threads=Count("pk"),
+        asked_here=Count("pk", filter=has_outcome("asked-here")),
+        shown_a_fix=Count("pk", filter=has_outcome("shown-a-fix")),
+        solved_by_a_link=Count("pk", filter=has_outcome("solved-by-a-link")),
     )
-    top = list(totals.order_by("-affected", "-newest")[:_MAX_FAILURES])
-    newest = Cause.objects.leading().filter(thread__in=[row["newest"] for row in top])
-    texts = dict(newest.values_list("thread", "text"))
-    recent = leading.with_failure(*(row["signature"] for row in top))
-    recent = recent.filter(thread__created_at__gte=since)
-    weekly = _weekly(recent.values_list("signature", "thread__created_at"), since)
-    return [
-        CommonFailure(
-            text=texts.get(row["newest"], ""),
-            thread=row["newest"],
-            threads=row["threads"],
-            affected=row["affected"],
-            weekly=weekly[row["signature"]],
-        )
-        for row in top
+    trends: dict[str, Any] = _trends(Sightings.visible_to(viewer), period)
+    return Insights(
+        period=period,
+        first_reply=_wait(threads.filter(has_outcome("answered")), "diagnosis__seconds_to_reply"),
+        fix=_wait(threads.filter(has_outcome("fixed")), "diagnosis__seconds_to_fix"),
+        **counts,
+        **trends,
+    )
+
+
+def _wait(threads: ThreadQuerySet, field: str) -> Wait:
+    seconds = list(threads.values_list(field, flat=True))
+    return Wait(median_low(seconds) if seconds else None, len(seconds))
+
+
+def _trends(sightings: Sightings, period: Period) -> dict[str, list[Trend]]:
+    within = sightings.between(period.start, period.end)
+    before = sightings.between(period.previous.start, period.start)
+    counts = [
+        within.thread_counts(),
+        within.run_counts(),
+        before.thread_counts(),
+        before.run_counts(),
     ]
-
-
-def _feedback(among: ThreadQuerySet, since: datetime) -> dict[str, list[int]]:
-    feedback = Feedback.objects.filter(
-        Exists(among.filter(pk=OuterRef("thread"))),
-        Exists(among.filter(pk=OuterRef("target"))),
-        created_at__gte=since,
+    threads, runs, threads_before, runs_before = counts
+    # A run that opened a thread is one sighting, and not two.
+    seen = threads | runs
+    seen_before = threads_before | runs_before
+    earlier = sightings.members.filter(failure=OuterRef("pk"), thread__created_at__lt=period.start)
+    old = set(
+        FailureGroup.objects.filter(Exists(earlier), pk__in=seen).values_list("pk", flat=True)
     )
-    weekly = _weekly(feedback.values_list("kind", "created_at"), since)
-    return {kind.value: weekly[kind] for kind in FEEDBACK}
+    described = sightings.members.filter(thread__known_issue_hits__known_issue__published=True)
+    has_article = set(described.values_list("failure", flat=True).distinct())
+    rises = seen - seen_before
+    back = regressed_ids(within, fixed_versions(sightings.of_failures(seen)))
+    chosen = {
+        "top": _most(seen, seen),
+        "new": _most(seen.keys() - old, seen),
+        "rising": _most((pk for pk in old & rises.keys() if rises[pk] >= _MIN_RISE), rises),
+        "regressed": _most(back, seen),
+        "without_article": _most(
+            (pk for pk in seen.keys() - has_article if seen[pk] >= _MIN_RECURRENCES), seen
+        ),
+    }
+    ids = list({pk for listed in chosen.values() for pk in listed})
+    failures = {one.group.pk: one for one in summaries_of(ids, sightings)}
+    return {
+        name: [
+            Trend(failures[pk], *(count[pk] for count in counts)) for pk in listed if pk in failures
+        ]
+        for name, listed in chosen.items()
+    }
 
 
-def _weekly(rows: Iterable[tuple[str, datetime]], since: datetime) -> dict[str, list[int]]:
-    """Count each name's moments by week. A name with none has zeros."""
-    counts: dict[str, list[int]] = defaultdict(lambda: [0] * WEEKS)
-    for name, moment in rows:
-        week = (moment - since).days // 7
-        if week < WEEKS:
-            counts[name][week] += 1
-    return counts
+def _most(ids: Iterable[int], counts: Counter[int]) -> list[int]:
+    return sorted(ids, key=lambda pk: (counts[pk], pk), reverse=True)[:_MAX_LISTED]

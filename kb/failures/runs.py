@@ -1,115 +1,206 @@
-"""A job that fails every night makes one thread."""
+"""Record each failure of a CI run. Only a new failure or a regression opens a thread."""
 
+import re
 from collections.abc import Collection
-from dataclasses import dataclass
-from io import BytesIO
+from dataclasses import dataclass, replace
+from itertools import islice
 
-from django.conf import settings
-from django.db import connection, transaction
+from django.contrib.auth.models import AnonymousUser
+from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from issues import access, limits
-from issues.actions import attachments, subscriptions
 from issues.actions.drafts import Draft, prepare_draft
+from issues.actions.jobs import request_work
 from issues.actions.threads import open_thread
 from issues.duplicates import master_ids
-from issues.models import Attachment, Thread, User
-from issues.models.threads import URL_LENGTH
-from issues.text.masks import Masker
-from kb.analysis.results import CONFIDENT
-from kb.analysis.signature import signature_of
-from kb.analyzer import analyzer
-from kb.links.also_open import MAY_BE_UNSOLVED
-from kb.matching.agreement import failure_key
-from kb.models import Cause, Occurrence
+from issues.models import Thread, User
+from issues.models.threads import IDENTIFIER_LENGTH, UNSOLVED, URL_LENGTH, ThreadQuerySet
+from issues.text import summary
+from issues.text.intake import storable
+from kb.analysis import Analysis, Cause
+from kb.analysis.passages import passages_of
+from kb.analysis.test_runs.folding import identity_of
+from kb.database import lock_until_commit
+from kb.failures.grouping import GROUPS_LOCK, failures_for
+from kb.failures.occurrences import count_on, wait_for_others_with
+from kb.failures.regressions import Comparison, compare, fixed_versions, regressions
+from kb.failures.sightings import Sightings
+from kb.failures.summaries import Details, details_of, threads_by_fix
+from kb.fixes.reading import Fix, fix_of, has_sure_fix
+from kb.matching.versions import releases_in, searchable_versions
+from kb.models import Correction, FailureGroup, Member, Occurrence
 
-_SIGNED_END_LENGTH = 2_000
+MAX_RECORDED = 20
+_MAX_TESTS_IN_A_THREAD = 10
+_BACKTICKS = re.compile("`{3,}")
 
 
 @dataclass(frozen=True)
-class Reported:
+class Finding:
+    """One failure of a run, ready to be recorded."""
+
+    cause: Cause
+    run: Occurrence  # Unsaved, and without a thread.
+    draft: Draft  # Of the thread that it may open.
+
+
+@dataclass(frozen=True)
+class Recorded:
+    cause: Cause
+    failure: Details | None  # None for a line that fits any failure.
     thread: Thread
     opened: bool
-    occurrences: int
+    fix: Fix | None
+    regression: bool
+    upgrade_to: str
 
 
 @dataclass(frozen=True)
-class Run:
-    """A failed run, ready to be recorded."""
-
-    draft: Draft
-    signature: str
-    is_specific: bool
-    private: bool
-    link: str
+class _Place:
+    thread: Thread | None  # None where a thread must be opened.
+    has_fix: bool = False
+    comparison: Comparison | None = None
 
 
-def prepare_run(
-    reporter: User, text: str, *, title: str, labels: Collection[str], private: bool, link: str
-) -> Run:
-    """Analyse and mask a log. This is slow, so it is done before any transaction begins."""
-    link = limits.clean_line(link, "link", URL_LENGTH)
-    cause = next(iter(analyzer().analyze(text, mask=True).causes), None)
-    data = text.encode()
-    if len(data) <= settings.MAX_POST_BYTES:
-        draft = prepare_draft(reporter, text, title=title, labels=labels)
-    else:
-        log = attachments.upload(reporter, BytesIO(data), "job.log")
-        masker = Masker(text)
-        title = limits.clean_title(title, masker)
-        labels = limits.clean_labels(labels, masker)
-        draft = prepare_draft(reporter, "", title=title, labels=labels, attachments=[log.pk])
-    return Run(
-        draft=draft,
-        signature=cause.signature if cause else signature_of(title + text[-_SIGNED_END_LENGTH:]),
-        is_specific=bool(cause and failure_key(cause) and cause.confidence > CONFIDENT),
-        private=private,
-        link=link,
-    )
+def prepare_findings(
+    reporter: User,
+    text: str,
+    analysis: Analysis,
+    *,
+    version: str,
+    branch: str,
+    link: str,
+    labels: Collection[str],
+    private: bool,
+) -> list[Finding]:
+    """Cut out and mask each failure's part of the text, before any transaction begins."""
+    version = limits.clean_line(version, "version", IDENTIFIER_LENGTH)
+    shared = {
+        "reporter": reporter,
+        "private": private,
+        "version": version,
+        "branch": limits.clean_line(branch, "branch", IDENTIFIER_LENGTH),
+        "link": limits.clean_line(link, "link", URL_LENGTH),
+        "environment": analysis.environment,
+        "versions": searchable_versions(analysis.environment, version),
+    }
+    causes = analysis.likely_causes
+    findings = []
+    for cause, passage in islice(zip(causes, passages_of(text, causes), strict=True), MAX_RECORDED):
+        tests = storable("\n".join(cause.tests))
+        run = Occurrence(
+            signature=identity_of(cause), tests=tests, excerpt=storable(passage), **shared
+        )
+        draft = prepare_draft(reporter, _question(cause, run), title=_title(cause), labels=labels)
+        findings.append(Finding(cause, run, draft))
+    return findings
 
 
 @transaction.atomic
-def record_run(run: Run) -> Reported:
-    """Count the run on the open thread with its failure, or open one."""
-    reporter = run.draft.author
-    _wait_for_others_with(run.signature)
-    thread = _open_thread_with(run)
-    is_new = thread is None
-    if thread is None:
-        thread = open_thread(run.draft, private=run.private)
-    else:
-        Attachment.objects.filter(pk__in=run.draft.attachments).delete()
-        thread.updated_at = timezone.now()
-        thread.save(update_fields=["updated_at"])
-        if not thread.subscriptions.filter(user=reporter).exists() and reporter != thread.author:
-            subscriptions.subscribe(reporter, thread, affected=True)
-    thread.occurrences.create(reporter=reporter, signature=run.signature, link=run.link)
-    return Reported(thread, is_new, thread.occurrences.count())
+def record_findings(findings: list[Finding]) -> list[Recorded]:
+    lock_until_commit(GROUPS_LOCK, shared=True)
+    for signature in sorted(finding.run.signature for finding in findings):
+        wait_for_others_with(signature)
+    return [_record(finding) for finding in findings]
 
 
-def _wait_for_others_with(signature: str) -> None:
-    """Take turns, since the jobs of one matrix fail together. SQLite has one writer anyway."""
-    if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [int(signature[:15], 16)])
+def _record(finding: Finding) -> Recorded:
+    run = finding.run
+    failure = _failure_of(finding)
+    is_specific = failure is not None and not failure.is_symptom
+    place = _place_in(failure, run) if failure and is_specific else _own_place(run)
+    thread = place.thread or _open(finding, failure)
+    count_on(thread, run)
+    if place.thread and place.comparison and place.comparison.is_regression:
+        request_work(thread)  # The worker announces it, unless that has been done.
+    seen = Sightings.visible_to(run.reporter)
+    return Recorded(
+        cause=finding.cause,
+        failure=next(iter(details_of([failure.pk], seen)), None) if failure else None,
+        thread=thread,
+        opened=place.thread is None,
+        fix=fix_of(thread) if place.has_fix else None,
+        regression=bool(place.comparison and place.comparison.is_regression),
+        upgrade_to=_upgrade_to(place.comparison),
+    )
 
 
-def _open_thread_with(run: Run) -> Thread | None:
-    """Return the oldest unsolved thread that a run may join.
+def _failure_of(finding: Finding) -> FailureGroup | None:
+    cause = finding.cause
+    if cause.is_vague and not cause.tests:
+        return None
+    signature = finding.run.signature
+    ids = failures_for([replace(cause, signature=signature)])
+    return FailureGroup.objects.get(pk=ids[signature])
 
-    A vague or doubtful cause joins only what the same account reported. A private run joins only
-    that account's private threads.
-    """
-    reporter = run.draft.author
-    runs = Occurrence.objects.filter(signature=run.signature)
-    if run.is_specific:
-        asked = Cause.objects.leading().with_failure(run.signature).filter(is_asked_about=True)
-        has_failure = runs.values("thread").union(asked.order_by().values("thread"))
-    else:
-        has_failure = runs.filter(reporter=reporter).values("thread")
-    unsolved = access.visible_to(reporter).filter(MAY_BE_UNSOLVED)
-    ids = unsolved.filter(pk__in=has_failure).values_list("pk", flat=True)
-    masters = Thread.objects.filter(pk__in=master_ids(ids, unsolved).values())
-    if run.private:
-        return masters.filter(private=True, hidden=False, author=reporter).order_by("pk").first()
-    return masters.public().order_by("pk").first()
+
+def _joinable(run: Occurrence) -> ThreadQuerySet:
+    """Return the threads that a run may count on. A public run must not vanish in a private one."""
+    public = access.visible_to(AnonymousUser())
+    own = access.visible_to(run.reporter).filter(author=run.reporter, hidden=False)
+    return public | own if run.private else public
+
+
+def _place_in(failure: FailureGroup, run: Occurrence) -> _Place:
+    threads = _joinable(run)
+    joinable = Q(thread__in=threads)
+    seen = Sightings.visible_to(run.reporter).of_failures([failure.pk]).in_threads(joinable)
+    comparison = None
+    if fixes := fixed_versions(seen).get(failure.pk):
+        comparison = compare(fixes, releases_in(run.environment, run.version), timezone.now())
+    if comparison and comparison.is_regression:
+        showing = regressions(failure.pk, seen)
+        return _Place(threads.filter(pk__in=showing).order_by("pk").first(), False, comparison)
+    if comparison:
+        return _Place(threads.get(pk=comparison.fixed.thread_id), True, comparison)
+    own = threads.filter(member__failure=failure)
+    ids = own.values_list("pk", flat=True)
+    masters = threads.filter(pk__in=master_ids(ids, threads).values())
+    by_merit = {pk: rank for rank, pk in enumerate(threads_by_fix(seen).get(failure.pk, ()))}
+    if fixed := list(masters.filter(has_sure_fix()).values_list("pk", flat=True)):
+        best = min(fixed, key=lambda pk: by_merit.get(pk, len(by_merit)))
+        return _Place(threads.get(pk=best), has_fix=True)
+    waiting = masters.filter(status__in=UNSOLVED).order_by("pk").first()
+    return _Place(waiting or own.order_by("pk").last(), has_fix=True)
+
+
+def _own_place(run: Occurrence) -> _Place:
+    """A line that has many causes joins only what the same account reported."""
+    reported = Occurrence.objects.filter(reporter=run.reporter, signature=run.signature)
+    waiting = _joinable(run).filter(pk__in=reported.values("thread"), status__in=UNSOLVED)
+    return _Place(waiting.order_by("pk").first())
+
+
+def _open(finding: Finding, failure: FailureGroup | None) -> Thread:
+    run = finding.run
+    thread = open_thread(finding.draft, private=run.private)
+    if failure:
+        Member.objects.create(thread=thread, failure=failure, is_placed=True)
+    if run.environment:
+        # The banners that name it lie outside the excerpt.
+        Correction.objects.create(thread=thread, environment=run.environment)
+    return thread
+
+
+def _upgrade_to(comparison: Comparison | None) -> str:
+    return comparison.fixed.release.text if comparison and comparison.should_upgrade else ""
+
+
+def _title(cause: Cause) -> str:
+    title = f"{cause.test}: {cause.text}" if cause.is_vague and cause.test else cause.text
+    return summary.shorten(title)
+
+
+def _question(cause: Cause, run: Occurrence) -> str:
+    tests = cause.tests[:_MAX_TESTS_IN_A_THREAD]
+    facts = [
+        (_("Version"), run.version),
+        (_("Branch"), run.branch),
+        *((_("Test"), one) for one in tests),
+    ]
+    listed = [f"- {name}: `{value.replace('`', ' ')}`" for name, value in facts if value]
+    fence = "`" + max(_BACKTICKS.findall(run.excerpt), key=len, default="``")
+    return "\n".join([fence, run.excerpt, fence, "", *listed]).strip()

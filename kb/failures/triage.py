@@ -8,11 +8,12 @@ from django.db.models import F, Q
 
 from issues import access
 from issues.models import Priority, Status, Thread
+from kb.failures.sightings import Sightings
+from kb.failures.summaries import Summary, summaries_of
 from kb.fixes.reading import Fix, fixes_of
 from kb.links.feedback import with_feedback
 from kb.links.freshness import ask_for_links
 from kb.links.matches import offers_its_fix
-from kb.matching.agreement import failure_key
 from kb.matching.ordering import Result
 from kb.matching.verdicts import Verdict
 from kb.models import Cause, Feedback, Link
@@ -23,6 +24,7 @@ _MAX_RENEWED = 20
 @dataclass
 class Row:
     thread: Thread
+    cause: Cause | None = None
     best: Thread | None = None  # Its best link's target.
     verdict: Verdict | None = None
     fix: Fix | None = None  # Its own, or else the one that its best link offers.
@@ -30,35 +32,39 @@ class Row:
 
 @dataclass
 class Group:
-    cause: Cause | None
+    failure: Summary | None  # None for a thread that stands alone.
     rows: list[Row] = field(default_factory=list)
 
     @property
-    def affected(self) -> int:
-        """How many people have it. Someone who asked twice counts once."""
-        askers = {row.thread.author_id for row in self.rows}
-        return len(askers) + sum(row.thread.affected_count - 1 for row in self.rows)
-
-    @property
     def urgency(self) -> tuple[int, int]:
-        return min(Priority.values.index(row.thread.priority) for row in self.rows), -self.affected
+        priority = min(Priority.values.index(row.thread.priority) for row in self.rows)
+        people = self.failure.people if self.failure else self.rows[0].thread.affected_count
+        return priority, -people
 
 
 def grouped(viewer: access.Viewer, threads: Sequence[Thread]) -> list[Group]:
     """Group threads by failure: the most urgent first, then those that affect most people."""
     leading = Cause.objects.leading().filter(thread__in=threads).defer("context", "wrappers")
     causes = {cause.thread_id: cause for cause in leading}
+    sightings = Sightings.visible_to(viewer)
+    failure_ids = dict(
+        sightings.members.filter(thread__in=threads).values_list("thread", "failure")
+    )
+    summaries = summaries_of(list(set(failure_ids.values())), sightings)
+    by_failure = {summary.group.pk: Group(summary) for summary in summaries}
     best = _best_links(viewer, threads)
     targets = Thread.objects.in_bulk([result.target_id for result in best.values()])
     fixes = fixes_of([*threads, *targets.values()])
-    groups: dict[str | int, Group] = {}
+    groups = []
     for thread in threads:
-        cause = causes.get(thread.pk)
-        key = failure_key(cause) if cause else None
-        group = groups.setdefault(key or thread.pk, Group(cause))
-        group.rows.append(_row(thread, best.get(thread.pk), targets, fixes))
+        group = by_failure.get(failure_ids.get(thread.pk, 0)) or Group(None)
+        if not group.rows:
+            groups.append(group)
+        row = _row(thread, best.get(thread.pk), targets, fixes)
+        row.cause = causes.get(thread.pk)
+        group.rows.append(row)
     _ask_for_stale_links(threads)
-    return sorted(groups.values(), key=lambda group: group.urgency)
+    return sorted(groups, key=lambda group: group.urgency)
 
 
 def _row(

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from django.db.models import Count, F, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 
-from issues.models import FixBasis, Post, Thread
+from issues.models import FixBasis, Post, Status, Thread
 from kb.fixes.finding import message_of
 from kb.fixes.judging.excerpt import excerpt_of
 from kb.fixes.judging.references import references_for
@@ -49,6 +50,31 @@ class Fix:
     @property
     def is_partial(self) -> bool:
         return self.excerpt != self.post.text.strip()
+
+
+def has_sure_fix(thread: str = "") -> Q:
+    """Return a filter for threads with an accepted or confirmed fix, or rows with such a `thread`.
+
+    A version that a person confirmed counts too, though no post need say what changed.
+    """
+
+    def holds(**conditions: Any) -> Q:
+        prefix = f"{thread}__" if thread else ""
+        return Q(**{prefix + name: value for name, value in conditions.items()})
+
+    feedback = Feedback.objects.public().filter(answer=F("target__found_fix__post")).order_by()
+    tallies = feedback.values("target").annotate(
+        worked=Count("user", distinct=True, filter=Q(kind=Feedback.Kind.SOLVED)),
+        failed=Count("user", distinct=True, filter=Q(kind=Feedback.Kind.TRIED)),
+    )
+    has_helped = tallies.filter(worked__gt=F("failed")).values("target")
+    return (
+        holds(accepted_post__isnull=False)
+        | holds(answered_in_question=True)
+        | holds(fix_basis=FixBasis.CONFIRMED)
+        | holds(fix_basis=FixBasis.LIKELY, pk__in=has_helped)
+        | holds(status=Status.RESOLVED, fixed_in__gt="")
+    )
 
 
 def fix_of(thread: Thread) -> Fix | None:

@@ -8,7 +8,7 @@ from issues import access
 from issues.api.base import Endpoint
 from issues.api.idempotency import idempotent
 from kb.access import visible_article, visible_articles, visible_history
-from kb.known_issues import articles, rules, serializers
+from kb.known_issues import articles, hits, rules, serializers
 from kb.models import KnownIssue, KnownIssueRevision
 
 
@@ -60,6 +60,14 @@ class ArticleDetail(ArticleEndpoint):
                 self.user, article, self.validated(serializers.ArticleEditSerializer)
             )
         )
+
+
+class Hits(ArticleEndpoint):
+    serializer_class = serializers.HitCountSerializer
+
+    def get(self, request: Request, pk: int) -> Response:
+        """Count the stored threads and runs that a known issue's rule hits."""
+        return self.respond(hits.counts_of([self.article()], request.user)[0])
 
 
 class History(ListModelMixin, ArticleEndpoint):

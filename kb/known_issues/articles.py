@@ -16,6 +16,7 @@ from issues.errors import ConflictError, RefusalError
 from issues.models import Status, Thread, User
 from issues.text.masks import masked
 from kb.fixes.reading import Fix, fix_of
+from kb.known_issues import hits
 from kb.known_issues.rules import MAX_RULE_LENGTH, check_rule
 from kb.matching import terms
 from kb.models import KnownIssue
@@ -33,7 +34,7 @@ FIELDS = (
 )
 STARTER_FILE = Path(__file__).with_name("starter.toml")
 _MAX_SECTION_LENGTH = 20_000
-_MAX_VERSION_LENGTH = 200
+MAX_VERSION_LENGTH = 200
 
 
 def holding_words(articles: QuerySet[KnownIssue], query: str) -> QuerySet[KnownIssue]:
@@ -56,7 +57,7 @@ def suggested_from(thread: Thread) -> dict[str, Any]:
     return {
         "title": thread.title,
         "symptom": f"```\n{cause.text}\n```" if cause else "",
-        "fix": _text_of(fix) if fix else "",
+        "fix": text_of(fix) if fix else "",
         "affected": ", ".join(
             environment[key] for key in ("chip", "toolkit") if key in environment
         ),
@@ -65,7 +66,7 @@ def suggested_from(thread: Thread) -> dict[str, Any]:
     }
 
 
-def _text_of(fix: Fix) -> str:
+def text_of(fix: Fix) -> str:
     return fix.excerpt if fix.post.is_question else fix.post.text
 
 
@@ -133,14 +134,16 @@ def _save(article: KnownIssue, fields: Mapping[str, Any], author: User | None) -
         article.updated_at = timezone.now()
         article.save()
         article.revisions.create(author=author, content=content)
+    if (content["rule_kind"], content["rule"]) != (before["rule_kind"], before["rule"]):
+        hits.start_again(article)
     return article
 
 
 def _checked(content: dict[str, Any]) -> dict[str, Any]:
     lengths = {
         "title": settings.MAX_TITLE_CHARACTERS,
-        "affected": _MAX_VERSION_LENGTH,
-        "fixed_in": _MAX_VERSION_LENGTH,
+        "affected": MAX_VERSION_LENGTH,
+        "fixed_in": MAX_VERSION_LENGTH,
     }
     for name, length in lengths.items():
         content[name] = limits.clean_line(content[name], name, length)
@@ -149,7 +152,8 @@ def _checked(content: dict[str, Any]) -> dict[str, Any]:
     for name in ("title", "fix"):
         if not content[name].strip():
             raise RefusalError(_("This may not be empty."), name)
-    content["rule"] = checked_rule(content["rule_kind"], content["rule"])
+    is_how_to = not content["rule"].strip()
+    content["rule"] = "" if is_how_to else checked_rule(content["rule_kind"], content["rule"])
     return content
 
 

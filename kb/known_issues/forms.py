@@ -18,7 +18,12 @@ class ArticleForm(ActionForm):
     affected = forms.CharField(label=_("Affected versions"), required=False)
     fixed_in = forms.CharField(label=_("Fixed in"), required=False)
     rule_kind = forms.ChoiceField(label=_("Show it for"), choices=KnownIssue.RuleKind.choices)
-    rule = forms.CharField(label=_("The line or expression"), strip=False)
+    rule = forms.CharField(
+        label=_("The line or expression"),
+        strip=False,
+        required=False,
+        help_text=_("Leave it empty for a how-to, which people find by searching."),
+    )
     published = forms.BooleanField(label=_("Published: everyone can read it"), required=False)
     # The one that the editor began from.
     revision = forms.IntegerField(

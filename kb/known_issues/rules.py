@@ -1,9 +1,10 @@
 """Rules are tried when a report is shown, so a new article applies to old threads at once."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from issues.errors import RefusalError
@@ -41,9 +42,14 @@ def check_rule(kind: str, rule: str) -> None:
             raise RefusalError(_("This pattern is too complex. Use smaller repeat counts."), "rule")
 
 
+def with_rule() -> QuerySet[KnownIssue]:
+    """Return all but the how-to articles, which people find by searching."""
+    return KnownIssue.objects.exclude(rule="")
+
+
 def known_issues_for(texts: Iterable[str], causes: Sequence[CauseLike]) -> list[KnownIssue]:
     """Return the articles whose rule hits a report. The texts are read only if a rule needs it."""
-    articles = list(KnownIssue.objects.filter(published=True).order_by("-updated_at"))
+    articles = list(with_rule().filter(published=True).order_by("-updated_at"))
     by_pattern = [one for one in articles if one.rule_kind == KnownIssue.RuleKind.PATTERN]
     by_line = [one for one in articles if one.rule_kind == KnownIssue.RuleKind.SIGNATURE]
     signatures = {cause.signature for cause in causes}
@@ -57,6 +63,26 @@ def known_issues_for(texts: Iterable[str], causes: Sequence[CauseLike]) -> list[
 def known_issues_of(thread: Thread, causes: Sequence[CauseLike]) -> list[KnownIssue]:
     texts = (text for _thread_id, text in _report_texts([thread.pk]))
     return known_issues_for(texts, causes)
+
+
+def hits_among(
+    articles: Sequence[KnownIssue], thread_ids: Collection[int]
+) -> set[tuple[KnownIssue, int]]:
+    """Return each article with each of the threads that its rule hits."""
+    by_pattern = [one for one in articles if one.rule_kind == KnownIssue.RuleKind.PATTERN]
+    by_signature = defaultdict(list)
+    for article in set(articles).difference(by_pattern):
+        by_signature[_signature(article.rule)].append(article)
+    causes = Cause.objects.filter(signature__in=by_signature, thread__in=thread_ids)
+    hits = {
+        (article, thread_id)
+        for thread_id, signature in causes.values_list("thread", "signature")
+        for article in by_signature[signature]
+    }
+    for thread_id, text in _report_texts(thread_ids) if by_pattern else ():
+        data = _searchable(text)
+        hits |= {(one, thread_id) for one in by_pattern if _compiled(one.rule).search(data)}
+    return hits
 
 
 def preview(kind: str, rule: str, among: ThreadQuerySet) -> tuple[list[Thread], int]:

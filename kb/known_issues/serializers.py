@@ -27,6 +27,12 @@ class KnownIssueSerializer(serializers.ModelSerializer[KnownIssue]):
         return origin.pk if origin else None
 
 
+class HitCountSerializer(serializers.Serializer[Any]):
+    threads = serializers.IntegerField()
+    runs = serializers.IntegerField()
+    complete = serializers.BooleanField(source="is_complete")
+
+
 class RevisionSerializer(serializers.ModelSerializer[KnownIssueRevision]):
     author = serializers.CharField(source="author.name", allow_null=True)
 

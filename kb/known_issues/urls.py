@@ -14,4 +14,5 @@ api_routes = [
     path("known-issues/preview/", api.Preview.as_view()),
     path("known-issues/<int:pk>/", api.ArticleDetail.as_view()),
     path("known-issues/<int:pk>/history/", api.History.as_view()),
+    path("known-issues/<int:pk>/hits/", api.Hits.as_view()),
 ]

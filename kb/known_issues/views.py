@@ -12,7 +12,7 @@ from issues.throttling import count_request
 from issues.views.once import submit_once
 from issues.views.paging import page_of
 from kb.access import visible_article, visible_articles, visible_history, visible_origin
-from kb.known_issues import articles, rules
+from kb.known_issues import articles, hits, rules
 from kb.known_issues.forms import ArticleForm
 
 _PAGE_SIZE = 30
@@ -25,7 +25,12 @@ def article_list(request: HttpRequest) -> HttpResponse:
         count_request(request)
         found = articles.holding_words(found, words)
     page = page_of(request, found, _PAGE_SIZE)
-    context = {"page": page, "words": words, "can_edit": access.is_maintainer(request.user)}
+    context = {
+        "page": page,
+        "rows": zip(page, hits.counts_of(page.rows, request.user), strict=True),
+        "words": words,
+        "can_edit": access.is_maintainer(request.user),
+    }
     return render(request, "kb/known_issues/list.html", context)
 
 
@@ -35,6 +40,7 @@ def article_page(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "article": article,
         "origin": visible_origin(request.user, article),
+        "hits": hits.counts_of([article], request.user)[0],
         "history": visible_history(request.user, article),
         "can_edit": access.is_maintainer(request.user),
     }
@@ -44,10 +50,16 @@ def article_page(request: HttpRequest, pk: int) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @login_required
 def new_article(request: HttpRequest) -> HttpResponse:
-    user = access.signed_in_user(request)
-    access.require_maintainer(user)
+    access.require_maintainer(request.user)
     thread = _origin(request)
     initial = {"published": True, **(articles.suggested_from(thread) if thread else {})}
+    return new_article_page(request, initial, thread)
+
+
+def new_article_page(
+    request: HttpRequest, initial: dict[str, Any], thread: Thread | None
+) -> HttpResponse:
+    user = access.signed_in_user(request)
     form = ArticleForm(request.POST if request.method == "POST" else None, initial=initial)
 
     def create() -> str:
@@ -97,6 +109,6 @@ def _edit_page(request: HttpRequest, form: ArticleForm, *, is_draft: bool = Fals
         with form.showing_refusals():
             kind = form.cleaned_data["rule_kind"]
             rule = articles.checked_rule(kind, form.cleaned_data["rule"])
-            hits, count = rules.preview(kind, rule, access.visible_to(request.user))
-            context |= {"hits": hits, "count": count}
+            threads, count = rules.preview(kind, rule, access.visible_to(request.user))
+            context |= {"hits": threads, "count": count}
     return render(request, "kb/known_issues/edit.html", context, status=form.http_status)

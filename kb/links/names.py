@@ -4,6 +4,7 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from kb.analysis import Category
+from kb.analyzer import analyzer
 from kb.matching.verdicts import Verdict
 
 CATEGORY_NAMES: dict[str, StrOrPromise] = {
@@ -35,3 +36,9 @@ ENVIRONMENT_NAMES = {
     "python": _("Python"),
     "os": _("OS"),
 }
+
+
+def facet_choices() -> dict[str, list[tuple[str, StrOrPromise]]]:
+    """Return what a page's filters offer."""
+    toolchains = {pack.name: pack.title for pack in analyzer().packs if not pack.always}
+    return {"categories": list(CATEGORY_NAMES.items()), "toolchains": sorted(toolchains.items())}

@@ -21,7 +21,7 @@ from kb.links.matches import (
 )
 from kb.links.reasons import Reason
 from kb.matching.verdicts import Verdict
-from kb.models import Cause, Diagnosis, Feedback, KnownIssue
+from kb.models import Cause, Diagnosis, Feedback, KnownIssue, Member
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Panel:
     state: State
     diagnosis: Diagnosis | None
     causes: list[Cause]
+    member: Member | None
     fix: Fix | None  # The thread's own.
     master: Thread | None  # The end of a duplicate's chain.
     master_fix: Fix | None
@@ -53,7 +54,9 @@ def panel_for(viewer: access.Viewer, thread: Thread) -> Panel:
     dismissed_ids = _dismissed_ids(feedback)
     master = master_of(thread, visible)
     shown_elsewhere = {thread.pk, master.pk}
-    open_ids = also_open_ids(causes, visible.exclude(pk__in=[*shown_elsewhere, *dismissed_ids]))
+    member = Member.objects.filter(thread=thread).select_related("failure").first()
+    others = visible.exclude(pk__in=[*shown_elsewhere, *dismissed_ids])
+    open_ids = also_open_ids(causes, others, member)
     near = VisibleThreads(
         viewer, [*shown_elsewhere, *thread_ids(stored), *commented_ids, *open_ids]
     )
@@ -79,6 +82,7 @@ def panel_for(viewer: access.Viewer, thread: Thread) -> Panel:
         state=state,
         diagnosis=getattr(thread, "diagnosis", None),
         causes=causes,
+        member=member,
         fix=near.fixes.get(thread.pk),
         master=near.threads.get(master.pk) if is_duplicate else None,
         master_fix=near.fixes.get(master.pk) if is_duplicate else None,

@@ -35,6 +35,8 @@ class CauseSerializer(QuoteSerializer):
     repeats = serializers.IntegerField()
     signature = serializers.CharField()
     wrappers = QuoteSerializer(many=True)
+    test = serializers.CharField(allow_null=True, help_text="The first test that failed of it.")
+    tests = serializers.ListField(child=serializers.CharField())
 
     def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
         # Declared in the class, it would hide the serializer's own `context`.

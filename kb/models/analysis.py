@@ -45,7 +45,11 @@ class Diagnosis(models.Model):
     toolchain = models.CharField(max_length=50, blank=True)
     category = models.CharField(max_length=20)
     environment = models.JSONField(default=dict)
+    versions = models.TextField(blank=True, default="")  # As `searchable_versions` writes them.
     is_cut_off = models.BooleanField(default=False)
+    # From the question to the first reply by someone else, and to the fix.
+    seconds_to_reply = models.BigIntegerField(null=True)
+    seconds_to_fix = models.BigIntegerField(null=True)
 
     def __str__(self) -> str:
         return f"diagnosis of thread {self.thread_id}"
@@ -65,6 +69,10 @@ class CauseQuerySet(models.QuerySet["Cause"]):
     def leading(self) -> Self:
         """Keep each thread's first cause."""
         return self.filter(rank=0)
+
+    def grouping(self) -> Self:
+        """Keep the causes that decide which failure their thread belongs to."""
+        return self.leading().specific().filter(is_asked_about=True)
 
 
 class Cause(models.Model):
@@ -94,6 +102,7 @@ class Cause(models.Model):
     is_marked = models.BooleanField()
     member = models.TextField(blank=True, default="")
     member_line = models.PositiveIntegerField(null=True)
+    tests = models.JSONField(default=list)
 
     objects = CauseQuerySet.as_manager()
 
@@ -103,6 +112,10 @@ class Cause(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+    @property
+    def test(self) -> str | None:
+        return next(iter(self.tests), None)
 
     @property
     def log_key(self) -> str:

@@ -5,6 +5,8 @@ from django.utils.translation import gettext_lazy as _
 
 from issues.models import Thread, User
 
+UNCOUNTED = 2**63 - 1
+
 
 class KnownIssue(models.Model):
     """A curated article, with a rule that says which reports it answers."""
@@ -20,15 +22,14 @@ class KnownIssue(models.Model):
     affected = models.CharField(max_length=200, blank=True)
     fixed_in = models.CharField(max_length=200, blank=True)
     rule_kind = models.CharField(max_length=10, choices=RuleKind, default=RuleKind.SIGNATURE)
-    rule = (
-        models.TextField()
-    )  # The cause's own text, since its signature may change with the analyser.
+    # The cause's own text, since its signature may change with the analyser. Empty in a how-to.
+    rule = models.TextField()
+    # The rule has yet to be tried on the threads with a lower id.
+    counted_from = models.BigIntegerField(default=UNCOUNTED)
     published = models.BooleanField(default=True)
     thread = models.ForeignKey(Thread, models.SET_NULL, null=True, related_name="+")
     starter_name = models.CharField(max_length=100, blank=True)
-    source_url = models.URLField(
-        max_length=500, blank=True
-    )  # Where a starter article was reported.
+    source_url = models.URLField(max_length=500, blank=True)  # Where a starter was reported.
     updated_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
@@ -36,6 +37,19 @@ class KnownIssue(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("known-issue", args=[self.pk])
+
+
+class KnownIssueHit(models.Model):
+    """A stored thread that an article's rule hits."""
+
+    known_issue = models.ForeignKey(KnownIssue, models.CASCADE, related_name="hits", db_index=False)
+    thread = models.ForeignKey(Thread, models.CASCADE, related_name="known_issue_hits")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["known_issue", "thread"], name="one_hit")]
+
+    def __str__(self) -> str:
+        return f"known issue {self.known_issue_id} hits thread {self.thread_id}"
 
 
 class KnownIssueRevision(models.Model):

@@ -59,3 +59,14 @@ class LinkGeneration(models.Model):
     @property
     def is_fresh(self) -> bool:
         return self.built == self.requested
+
+
+class ShownFix(models.Model):
+    """A thread was linked to a public one with a fix, while it still waited for one."""
+
+    thread = models.OneToOneField(
+        Thread, models.CASCADE, primary_key=True, related_name="shown_fix"
+    )
+
+    def __str__(self) -> str:
+        return f"a fix was shown in thread {self.thread_id}"

@@ -22,7 +22,7 @@ def search_page(request: HttpRequest) -> HttpResponse:
     page = min(max(int(wanted), 1), LAST_PAGE) if wanted.isdecimal() else 1
     context = {"query": typed, "page": page, "filters": FILTERS}
     try:
-        query = Query.parse(typed)
+        query = Query.parse(typed, request.user)
     except RefusalError as refusal:
         return render(
             request, "kb/search.html", context | {"problem": refusal.detail}, status=refusal.status

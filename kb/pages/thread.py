@@ -8,6 +8,8 @@ from django.views.decorators.http import require_http_methods
 from issues import access
 from issues.models import Post, Status, Thread
 from issues.views import thread as tracker
+from kb.access import visible_runs
+from kb.failures.standing import standing_of
 from kb.fixes.reading import Fix
 from kb.links.panel import panel_for
 from kb.models.analysis import key_lines_of
@@ -20,10 +22,11 @@ def thread_page(request: HttpRequest, thread_id: int) -> HttpResponse:
 
 def _panels(viewer: access.Viewer, thread: Thread) -> dict[str, Any]:
     panel = panel_for(viewer, thread)
-    runs = thread.occurrences.order_by("-pk")
+    runs = visible_runs(viewer).filter(thread=thread).order_by("-pk")
     last_run = runs.first()
     return {
         "panel": panel,
+        "standing": panel.member and standing_of(thread, panel.member.failure, viewer),
         "key_lines": key_lines_of(panel.causes),
         "offer_after": _offer_after(viewer, thread, panel.fix),
         "last_run": last_run,

@@ -12,6 +12,7 @@ from kb.models import (
     Cause,
     Correction,
     Diagnosis,
+    FailureGroup,
     Feedback,
     FoundFix,
     IndexEntry,
@@ -23,6 +24,7 @@ from kb.models import (
 )
 
 _ARTICLE_FIELDS = ["title", "symptom", "cause", "fix", "affected", "fixed_in", "rule"]
+_RUN_FIELDS = ["link", "version", "branch", "tests", "excerpt"]
 
 
 def on_text_withdrawn(post: Post, **kwargs: Any) -> None:
@@ -43,11 +45,14 @@ def on_secret_purged(secret: str, threads: list[Thread], **kwargs: Any) -> None:
     PostAnalysis.objects.filter(post__thread__in=threads).delete()
     AttachmentAnalysis.objects.filter(attachment__post__thread__in=threads).delete()
     replace_in(Feedback.objects.all(), ["cause_text"], secret)
-    replace_in(Occurrence.objects.all(), ["link"], secret)
+    replace_in(Occurrence.objects.all(), _RUN_FIELDS, secret)
+    replace_in(Occurrence.objects.all(), ["versions"], secret.casefold())
+    replace_in(FailureGroup.objects.all(), ["title"], secret)
     replace_in(Correction.objects.all(), ["line_text"], secret)
     replace_in(KnownIssue.objects.all(), _ARTICLE_FIELDS, secret)
     _replace_in_json(KnownIssueRevision.objects.all(), "content", secret)
     _replace_in_json(Correction.objects.all(), "environment", secret)
+    _replace_in_json(Occurrence.objects.exclude(environment={}), "environment", secret)
 
 
 def _replace_in_json(rows: QuerySet[Any], field: str, secret: str) -> None:

@@ -24,6 +24,7 @@ from issues.transfer.records import (
     ThreadRecord,
 )
 from issues.transfer.stamps import Stamp
+from kb.failures import grouping
 from kb.links.freshness import expire_links
 from kb.pipeline import expiry, indexing, reading
 
@@ -77,6 +78,7 @@ class Import:
     _batch: _Batch = field(default_factory=_Batch)
     _placement: Placement = field(default_factory=Placement)
     _duplicates: list[tuple[str, Identity, Identity]] = field(default_factory=list)
+    _new_duplicates: list[Thread] = field(default_factory=list)
     _claims: dict[Identity, DuplicateClaim] = field(default_factory=dict)
     _file_links: dict[Identity, tuple[FileLink, ...]] = field(default_factory=dict)
     _imagined: set[Identity] = field(default_factory=set)  # What a dry run would have added.
@@ -232,6 +234,7 @@ class Import:
             self._link_duplicate(place, identity, self._placement.stored_as(master))
         for claim in self._claims.values():
             self._follow_claim(claim)
+        grouping.regroup(self._new_duplicates)
         self._expire_links()
 
     def _expire_links(self) -> None:
@@ -252,7 +255,7 @@ class Import:
         if self.is_dry or identity not in known:
             return
         if imports.import_duplicate(known[identity], known[master]):
-            self._changed.add(known[identity].pk)
+            self._note_duplicate(known[identity])
 
     def _follow_claim(self, claim: DuplicateClaim) -> None:
         known = imports.known_threads([claim.identity, claim.master])
@@ -265,7 +268,11 @@ class Import:
         if self.is_dry or len(known) < 2:
             return
         if imports.close_as_duplicate(known[claim.identity], known[claim.master]):
-            self._changed.add(known[claim.identity].pk)
+            self._note_duplicate(known[claim.identity])
+
+    def _note_duplicate(self, thread: Thread) -> None:
+        self._changed.add(thread.pk)
+        self._new_duplicates.append(thread)
 
     def _report(self, problem: BadRecord) -> None:
         self.problems += 1

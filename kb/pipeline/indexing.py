@@ -11,8 +11,10 @@ from issues.models import Thread
 from issues.models.threads import ThreadQuerySet
 from kb.analysis.signature import signature_of
 from kb.analyzer import analyzer
+from kb.failures import grouping
 from kb.fixes import finding
 from kb.fixes.judging.judge import judge_version
+from kb.known_issues import hits
 from kb.links.freshness import expire_links
 from kb.models import Cause, Diagnosis, Feedback, Link, LinkGeneration, PostAnalysis
 from kb.pipeline.reading import Reading, read_thread
@@ -33,12 +35,15 @@ def store(*readings: Reading) -> list[Thread]:
         unique_fields=["post"],
         update_fields=["analyzer_version", "analysis"],
     )
+    outdated = grouping.outdated_causes(threads)
     Diagnosis.objects.filter(thread__in=threads).delete()
     Diagnosis.objects.bulk_create(reading.diagnosis for reading in current)
     Cause.objects.filter(thread__in=threads).delete()
     Cause.objects.bulk_create(cause for reading in current for cause in reading.causes)
     _renew_feedback(threads)
     finding.store([reading.outcome for reading in current])
+    grouping.regroup(threads, outdated)
+    hits.recount(threads)
     index.store([(reading.thread, reading.profile, reading.search_terms) for reading in current])
     _expire_links_from_and_to(threads)
     return threads

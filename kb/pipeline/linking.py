@@ -5,11 +5,11 @@ from django.db import transaction
 from issues import access
 from issues.models import Thread
 from issues.models.threads import ThreadQuerySet
-from kb.links.matches import MAX_CLOSEST_SHOWN, environment_of
+from kb.links.matches import MAX_CLOSEST_SHOWN, environment_of, offers_its_fix
 from kb.matching.ordering import Result
 from kb.matching.profile import Report
 from kb.matching.verdicts import Verdict
-from kb.models import AttachmentAnalysis, Link, LinkGeneration
+from kb.models import AttachmentAnalysis, Link, LinkGeneration, ShownFix
 from kb.search.index import SiteCorpus
 from kb.search.similar import find_similar, resolved
 
@@ -27,6 +27,7 @@ def link(thread_id: int) -> None:
         if not_overtaken.update(built=generation.requested):
             Link.objects.filter(thread=thread_id).delete()
             Link.objects.bulk_create(Link(thread_id=thread_id, **vars(one)) for one in results)
+            _note_shown_fix(generation.thread, results)
 
 
 def report_of(thread: Thread) -> Report:
@@ -36,6 +37,15 @@ def report_of(thread: Thread) -> Report:
     text = "\n".join([question.text, *files.values_list("extract", flat=True)])
     causes = list(thread.causes.defer("context"))
     return Report(thread.title, text, causes, thread.created_at, environment_of(thread))
+
+
+def _note_shown_fix(thread: Thread, results: list[Result]) -> None:
+    offering = [
+        one.target_id for one in results if one.verdict != Verdict.WEAK and offers_its_fix(one)
+    ]
+    with_fix = Thread.objects.public().filter(pk__in=offering, fix_basis__gt="")
+    if thread.is_unsolved and with_fix.exists():
+        ShownFix.objects.bulk_create([ShownFix(thread=thread)], ignore_conflicts=True)
 
 
 def _results(thread: Thread) -> list[Result]:

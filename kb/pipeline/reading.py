@@ -14,6 +14,7 @@ from kb.fixes.judging.judge import judge_version
 from kb.links.taught_categories import Example, as_taught, corrected_examples
 from kb.matching import terms
 from kb.matching.profile import Profile, Report, profile_of
+from kb.matching.versions import searchable_versions
 from kb.models import Cause, Correction, Diagnosis, PostAnalysis
 from kb.pipeline.analysing import AnalysedLog, analyse_attachment, analyse_post
 from kb.pipeline.causes import PlacedCause, Title, asked_about, choose_causes
@@ -80,7 +81,10 @@ def read(material: Material) -> Reading:
         askers = [one.cause for one in placed if one.log.post.author_id == thread.author_id]
         propose_title(thread, proposed_title(material.posts[0].text, askers))
     question = "\n".join(one.text for one in logs if one.log.post.is_question)
+    outcome = outcome_of(thread, material.posts)
     diagnosis = _diagnosis(material, logs, title, placed)
+    diagnosis.seconds_to_reply = _seconds_to(_first_answer(material), thread)
+    diagnosis.seconds_to_fix = _seconds_to(_fixing_post(material, outcome), thread)
     causes = [one.cause for one in placed]
     report = Report(thread.title, question, causes, thread.created_at, diagnosis.environment)
     file_names = [file.name for files in material.files.values() for file in files]
@@ -89,7 +93,7 @@ def read(material: Material) -> Reading:
         analyses=[one.unsaved for one in logs if one.unsaved],
         diagnosis=diagnosis,
         causes=_cause_rows(thread, title, placed),
-        outcome=outcome_of(thread, material.posts),
+        outcome=outcome,
         profile=profile_of(report),
         search_terms=terms.search_terms([thread.title, *file_names, *(one.text for one in logs)]),
     )
@@ -117,6 +121,7 @@ def _diagnosis(
         if one.log.post.author_id == material.thread.author_id:
             environment |= one.analysis.environment
     environment |= material.correction.environment
+    environment = {key: value for key, value in environment.items() if value}
     leading_log = next(one for one in logs if one.log == placed[0].log) if placed else logs[0]
     analyses = [*(one.analysis for one in logs), title.analysis]
     found_category = placed[0].cause.category if placed else Category.OTHER
@@ -126,9 +131,30 @@ def _diagnosis(
         judge_version=judge_version(),
         toolchain=next((analysis.toolchain for analysis in analyses if analysis.toolchain), ""),
         category=material.correction.category or found_category,
-        environment={key: value for key, value in environment.items() if value},
+        environment=environment,
+        versions=searchable_versions(environment),
         is_cut_off=leading_log.analysis.is_cut_off,
     )
+
+
+def _first_answer(material: Material) -> Post | None:
+    asker_id = material.thread.author_id
+    return next((post for post in material.posts[1:] if post.author_id != asker_id), None)
+
+
+def _fixing_post(material: Material, outcome: Outcome) -> Post | None:
+    """Return the fix. Where only a version is named, the last word stands for it."""
+    if outcome.fix:
+        return next(post for post in material.posts if post.pk == outcome.fix.post_id)
+    return material.posts[-1] if material.thread.fixed_in else None
+
+
+def _seconds_to(post: Post | None, thread: Thread) -> int | None:
+    if post is None:
+        return None
+    # A fix in the question was added by an edit.
+    written_at = (post.is_question and post.edited_at) or post.created_at
+    return max(int((written_at - thread.created_at).total_seconds()), 0)
 
 
 def _cause_rows(thread: Thread, title: Title, placed: Sequence[PlacedCause]) -> list[Cause]:

@@ -8,13 +8,15 @@ from typing import Self
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
+from issues.access import Viewer
 from issues.errors import RefusalError
 from issues.filters import named
 from issues.models import Status, Thread
 from kb.analysis import Category
 from kb.matching import terms
+from kb.search.facets import FACETS, facet
 
-FILTERS = ("status", "label", "toolchain", "category", "chip", "author")
+FILTERS = ("status", "label", "author", *FACETS)
 MAX_QUERY_LENGTH = 20_000
 _MAX_WORDS = 30
 _MAX_FILTERS = 20
@@ -23,6 +25,7 @@ _MAX_PHRASES = (
 )
 _CHOICES: dict[str, list[str]] = {"status": Status.values, "category": list(Category)}
 _FILTER = re.compile(rf'(?<!\S)({"|".join(FILTERS)}):(?:"([^"]+)"|([^\s"]+))', re.IGNORECASE)
+_NUMBER = re.compile("[0-9]{1,18}")
 _PHRASE = re.compile(r'"([^"]+)"')
 
 
@@ -38,20 +41,20 @@ class Query:
         return cls(text, [], Q(), is_log=False)
 
     @classmethod
-    def parse(cls, typed: str, filters: Mapping[str, str] | None = None) -> Self:
+    def parse(cls, typed: str, viewer: Viewer, filters: Mapping[str, str] | None = None) -> Self:
         given = [(name, value) for name, value in (filters or {}).items() if value]
         if "\n" in typed.strip() or len(terms.words(typed)) > _MAX_WORDS:
             # "status:500" in a log is no filter, and its quotes mark no phrase.
-            return cls(typed, [], _condition(given), is_log=True)
+            return cls(typed, [], _condition(given, viewer), is_log=True)
         text = terms.normalized(typed).replace("“", '"').replace("”", '"')
         if len(_PHRASE.findall(text)) > _MAX_PHRASES:
-            return cls(typed, [], _condition(given), is_log=True)
+            return cls(typed, [], _condition(given, viewer), is_log=True)
         given += [(name.lower(), quoted or bare) for name, quoted, bare in _FILTER.findall(text)]
         text = _FILTER.sub(" ", text)
         return cls(
             text,
             [folded(phrase) for phrase in _PHRASE.findall(text)],
-            _condition(given),
+            _condition(given, viewer),
             is_log=False,
         )
 
@@ -60,28 +63,26 @@ def folded(text: str) -> str:
     return " ".join(terms.normalized(text).casefold().split())
 
 
-def _condition(filters: list[tuple[str, str]]) -> Q:
+def _condition(filters: list[tuple[str, str]], viewer: Viewer) -> Q:
     """Different filters must all hold; one given twice means either value."""
     either: dict[str, Q] = {}
     for name, value in filters[:_MAX_FILTERS]:
         if value.lower() not in _CHOICES.get(name, [value.lower()]):
             message = _("%(name)s must be one of %(choices)s.")
             raise RefusalError(message % {"name": name, "choices": ", ".join(_CHOICES[name])}, name)
-        either[name] = either.get(name, Q()) | _filter(name, value)
+        if name == "failure" and not _NUMBER.fullmatch(value):
+            raise RefusalError(_("Give a failure by its number, as in failure:12."), name)
+        either[name] = either.get(name, Q()) | _filter(name, value, viewer)
     return Q(*either.values())
 
 
-def _filter(name: str, value: str) -> Q:
+def _filter(name: str, value: str, viewer: Viewer) -> Q:
     if name == "author":
         return named("author", value)
     if name == "label":
         return Q(
             pk__in=Thread.labels.through.objects.filter(label__name=value.lower()).values("thread")
         )
-    lookup = {
-        "status": "status",
-        "toolchain": "diagnosis__toolchain",
-        "category": "diagnosis__category",
-        "chip": "diagnosis__environment__chip__icontains",
-    }[name]
-    return Q(**{lookup: value.lower()})
+    if name == "status":
+        return Q(status=value.lower())
+    return facet(name, value, viewer)

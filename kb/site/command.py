@@ -10,7 +10,7 @@ Usage: dejalog COMMAND [options]
   setup              Migrate the database and print the first admin's link
   create_token       Print a new API token for a user
   changepassword     Set a user's password
-  match              Ask a server about a log
+  match              Ask a server about logs or test reports
   import_threads     Load threads from JSON Lines, CSV or a folder of logs
   import_github      Load a repository's issues; also import_gitee and import_discourse
   export_threads     Write all threads as JSON Lines

@@ -224,6 +224,8 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "ENUM_NAME_OVERRIDES": {
         "Status": "issues.models.Status",
+        "FailureState": "kb.failures.summaries.State",
+        "StateEnum": "kb.links.freshness.State",
         "FixBasis": "issues.models.FixBasis",
         "EventKind": "issues.models.Event.Kind",
         "NoticeKind": "issues.models.Notification.Kind",

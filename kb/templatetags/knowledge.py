@@ -1,14 +1,19 @@
 """Wording and formatting for the knowledge base's templates. Nothing here runs a query."""
 
 from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from django import template
+from django.utils.timesince import timesince
+from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
 from issues.actions.fixes import page_stamp
 from issues.models import Thread
 from kb.analysis.results import CONFIDENT, ENVIRONMENT_KEYS
 from kb.analyzer import analyzer
+from kb.failures.summaries import RUN_VERSION, Environments
 from kb.fixes.judging.references import short_name
 from kb.fixes.reading import Fix
 from kb.links.names import CATEGORY_NAMES, ENVIRONMENT_NAMES, VERDICT_NAMES
@@ -61,6 +66,21 @@ def environment_facts(environment: dict[str, str]) -> list[tuple[StrOrPromise, s
     return [
         (ENVIRONMENT_NAMES[key], environment[key]) for key in ENVIRONMENT_KEYS if key in environment
     ]
+
+
+@register.filter
+def environment_counts(environments: Environments) -> list[tuple[str, StrOrPromise, list[Any]]]:
+    """Return each kind of fact with its name, and its values with their counts."""
+    names: dict[str, StrOrPromise] = {RUN_VERSION: _("Version of the run"), **ENVIRONMENT_NAMES}
+    return [
+        (key, names[key], list(environments[key].items())) for key in names if key in environments
+    ]
+
+
+@register.filter
+def duration(seconds: int) -> str:
+    start = datetime(2000, 1, 1, tzinfo=UTC)
+    return timesince(start, start + timedelta(seconds=seconds), depth=1)
 
 
 @register.filter

@@ -1,4 +1,5 @@
 import pytest
+from django.contrib.auth.models import AnonymousUser
 
 from kb.search.query import Query
 from tests.support import logs
@@ -159,5 +160,5 @@ def test_a_snippet_starts_at_the_right_place_after_wide_characters(asker, worker
 
 
 def test_a_flood_of_phrases_is_matched_as_a_log():
-    assert not Query.parse('"-" ' * 50).is_log
-    assert Query.parse('"-" ' * 51).is_log
+    assert not Query.parse('"-" ' * 50, AnonymousUser()).is_log
+    assert Query.parse('"-" ' * 51, AnonymousUser()).is_log

@@ -28,7 +28,7 @@ def test_rows_group_by_failure_with_people_assignee_and_best_match(maintainer, q
     assert page.count('class="group"') == 2
     assert page.count("The earlier fix") == 2
     assert page.count("Assignee: mei") == 1
-    assert page.index("Threads: 3 · People: 3") < page.index("Alone")
+    assert page.index("Threads: 4 · People: 3") < page.index("Alone")
 
 
 def test_rows_are_filtered_by_assignee_and_queue(maintainer, queue):
@@ -45,7 +45,7 @@ def test_a_bulk_change_needs_a_thread(maintainer, queue):
 
 
 def test_insights_explain_an_empty_site(visitor):
-    assert "No unsolved thread" in visitor.page("/insights/")
+    assert "Nothing was reported" in visitor.page("/insights/")
 
 
 def test_insights_count_unsolved_failures_and_feedback_by_week(visitor, asker, worker):

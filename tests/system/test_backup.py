@@ -106,8 +106,11 @@ def test_what_a_release_stored_opens_whole(new_site, release, database):
     with site.serving():
         assert "No space left" in site.get("/logs/a1/")
         assert ids(site.api(token, "search/?q=quokka")["results"]) == [1]
+        (failure,) = site.api(token, "failures/?state=fixed&q=space")["results"]
+        assert failure["fix"]["excerpt"] == "清理旧的归档。"
         thread = site.api(token, "threads/", {"text": logs.DISK_FULL})
         assert site.links(token, thread)["results"][0]["answer"]["text"] == "清理旧的归档。"
+        assert site.api(token, f"failures/{failure['id']}/")["threads"] == failure["threads"] + 1
 
 
 @pytest.mark.needs("PostgreSQL")

@@ -5,10 +5,13 @@ import subprocess
 import sys
 
 import pytest
+from bs4 import BeautifulSoup
+from markdown_it import MarkdownIt
 
 from kb.client.secrets import secret_values
 from tests.support import logs
 from tests.support.archives import COMPRESSORS, tarred, zipped
+from tests.support.failures import REPORTS
 from tests.support.services import free_port
 from tests.support.site import CHECKOUT, Site
 
@@ -59,11 +62,43 @@ def test_a_job_that_keeps_failing_makes_one_thread(site):
     ]
 
 
+def test_several_files_give_each_failure_its_tests_and_fix(site):
+    done = run(site, ["dejalog", "match", "build.log", REPORTS / "gotestsum.xml"])
+    assert done.returncode == 0
+    assert all(
+        part in done.stdout for part in ("build.log, line 3", "libssl-dev.", "Tests: TestMain")
+    )
+
+
+def test_recording_opens_each_failures_thread_once(site):
+    command = ["dejalog", "match", REPORTS / "jest.xml", "--record", "--version", "2.0"]
+    first = run(site, command).stdout
+    second = json.loads(run(site, [*command, "--json"]).stdout)["recorded"]["results"]
+    assert first.count("A new failure. Opened") == 3
+    assert [(one["opened"], one["failure"]["environments"]) for one in second] == [
+        (False, {"version": {"2.0": 2}})
+    ] * 3
+
+
+def test_the_summary_is_added_to_a_file_and_sets_peoples_words_as_code(site):
+    summary = site.folder / "summary.md"
+    summary.write_text("Earlier words\n\n")
+    log = "OSError: cannot read `a` ![x](https://example.org/x.png) <b>@all</b>: Permission denied"
+    run(site, ["dejalog", "match", "build.log", "-", "--summary", summary], log)
+    page = BeautifulSoup(MarkdownIt().render(summary.read_text()), "html.parser")
+    assert page.p.text == "Earlier words"
+    assert log in [heading.code.text for heading in page.select("h3")]
+    assert "libssl-dev." in page.pre.text
+    assert not page.select("img, b")
+
+
 @pytest.mark.parametrize(
     ("arguments", "code", "message"),
     [
         (["absent.log"], 2, "No such file"),
         (["-"], 2, "empty"),
+        (["build.log", "absent.xml"], 2, "absent.xml"),
+        (["build.log", "--post", "--record"], 2, "not allowed with"),
         (["build.log", "--url", "kb.example.org"], 2, "https://"),
         (["build.log", "--token", "wrong"], 3, "not valid"),
         (["build.log", "--url", "http://127.0.0.1:{port}"], 3, "Cannot reach"),
@@ -100,7 +135,7 @@ def test_the_documented_recipes_work(site):
     for step in steps:
         addresses = "GITHUB_SERVER_URL=https://ci CI_JOB_URL=https://ci BUILD_URL=https://ci"
         assert re.search(
-            "Opened|Added occurrence", run(site, ["bash", "-c", f"{addresses}; {step}"]).stdout
+            "Opened|Counted on", run(site, ["bash", "-c", f"{addresses}; {step}"]).stdout
         )
 
 

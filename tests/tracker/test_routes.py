@@ -9,6 +9,7 @@ from django.db import transaction
 from django.urls import URLResolver, get_resolver
 
 from issues.models import Notification, Token, Webhook
+from kb.models import Member
 from tests.support import logs
 
 OK = "ok"
@@ -48,6 +49,10 @@ PAGES = [
     ("GET", "search/", ALL, {"q": "archive"}),
     ("GET", "threads/", ALL, {}),
     ("GET", "insights/", ALL, {}),
+    ("GET", "failures/", ALL, {}),
+    ("GET", "failures/<pk>/", ALL, {}),
+    ("POST", "failures/<pk>/", MAINTAINER, {"describe": "", "title": "new"}),
+    ("GET POST", "failures/<pk>/known-issue/", MAINTAINER, {}),
     ("GET POST", THREAD, ALL, TEXT),
     ("GET", THREAD + "wait/", ALL, {}),
     ("GET", THREAD + "references/<number>/", NOBODY, {}),  # The thread was not imported.
@@ -103,6 +108,12 @@ API = [
     ("GET", "schema/", ALL, {}),
     ("GET", "search/", ALL, {"q": "archive"}),
     ("GET", "insights/", ALL, {}),
+    ("GET", "failures/", ALL, {}),
+    ("GET", "failures/<pk>/", ALL, {}),
+    ("PATCH", "failures/<pk>/", MAINTAINER, {"title": "new"}),
+    ("POST", "failures/<pk>/merge/", MAINTAINER, {"failure": "<other_failure>"}),
+    ("POST", "failures/<pk>/split/", MAINTAINER, {"threads": ["<thread_id>"]}),
+    ("POST", "runs/", SIGNED_IN, {"text": logs.DISK_FULL}),
     ("POST", "analyze/", ALL, TEXT),
     ("POST", "match/", ALL, {"text": logs.DISK_FULL, "status": "any"}),
     ("POST", "masks/", ALL, TEXT),
@@ -152,6 +163,7 @@ API = [
     ("GET", "known-issues/<pk>/", ALL, {}),
     ("PATCH", "known-issues/<pk>/", MAINTAINER, {}),
     ("GET", "known-issues/<pk>/history/", ALL, {}),
+    ("GET", "known-issues/<pk>/hits/", ALL, {}),
 ]
 TABLE = [
     *PAGES,
@@ -207,7 +219,7 @@ def test_who_may_do_what(visitor, helper, asker, maintainer, admin, worker, sett
     thread = asker.resolve(
         logs.DISK_FULL, title="classified", private=case == "private thread", attachments=[file]
     )
-    other = maintainer.edit(helper.ask("another"), status="fix-pending", fixed_in="2.0")
+    other = maintainer.edit(helper.ask(logs.missing_module()), status="fix-pending", fixed_in="2.0")
     values = {
         "thread_id": thread["id"],
         "post_id": asker.reply(thread, "Hi @bo")["id"],
@@ -221,7 +233,10 @@ def test_who_may_do_what(visitor, helper, asker, maintainer, admin, worker, sett
         "people": helper.user.pk,
         "tokens": Token.objects.get(user=asker.user).pk,
     }
+    helper.ask(logs.DISK_FULL)
     worker.run()
+    primary_keys["failures"] = Member.objects.get(thread=thread["id"]).failure_id
+    values["other_failure"] = Member.objects.get(thread=other["id"]).failure_id
     assert Notification.objects.exists()
     settings.PRIVATE_SITE = case == "private site"
 

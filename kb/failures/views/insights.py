@@ -1,55 +1,52 @@
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import date
-from typing import Any
+from collections.abc import Iterator
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils import timezone
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from issues import access
 from issues.throttling import count_request
-from kb.failures.insights import FEEDBACK, insights
-
-_HEIGHT = 100  # Of the charts' view box.
+from kb.failures import weekly
+from kb.failures.charts import Chart, Series, chart_of, counts_by_span, threads_url
+from kb.failures.forms import EARLIEST_DAY, PeriodForm
+from kb.failures.insights import insights_for, opened_in
+from kb.failures.periods import Period
 
 
 @require_safe
 def insights_page(request: HttpRequest) -> HttpResponse:
     count_request(request)
-    found = insights(access.visible_to(request.user))
-    tallest = max((count for failure in found.unsolved for count in failure.weekly), default=0)
-    totals = [(kind, sum(found.feedback[kind])) for kind in FEEDBACK]
-    busiest = max(map(sum, zip(*found.feedback.values(), strict=True)))
-    context = {
-        "weeks": found.weeks,
-        "unsolved": [
-            (row, list(_bars(found.weeks, {"opened": row.weekly}, tallest)))
-            for row in found.unsolved
-        ],
-        "feedback": list(_bars(found.weeks, found.feedback, busiest)),
-        "busiest": busiest,
-        "totals": totals,
-        "helped": totals[0][1],
-        "judged": sum(count for _kind, count in totals),
+    form = PeriodForm(request.GET)
+    context = {"form": form, "presets": list(_presets(request.user))}
+    if not form.is_valid():
+        return render(request, "kb/failures/insights.html", context, status=400)
+    period = form.period()
+    feedback = weekly.feedback_by_span(request.user, period)
+    series = [Series(kind, kind.label, feedback[kind]) for kind in weekly.FEEDBACK]
+    figures = {
+        "form": PeriodForm(initial={"since": str(period.first), "until": str(period.last)}),
+        "period": period,
+        "insights": insights_for(request.user, period),
+        "threads_url": threads_url(period),
+        "opened": _opened(request.user, period),
+        "feedback": chart_of(period, series),
+        "helped": sum(series[0].counts),
+        "judged": sum(sum(one.counts) for one in series),
     }
-    return render(request, "kb/insights.html", context)
+    return render(request, "kb/failures/insights.html", context | figures)
 
 
-def _bars(
-    weeks: list[date], series: Mapping[str, Sequence[int]], tallest: int
-) -> Iterator[dict[str, Any]]:
-    """Stacked, in the order given."""
-    for position, week in enumerate(weeks):
-        top = _HEIGHT
-        for name, counts in series.items():
-            if count := counts[position]:
-                height = max(_HEIGHT * count // tallest, 1)
-                top -= height
-                yield {
-                    "x": 10 * position + 1,
-                    "y": top,
-                    "height": height,
-                    "name": name,
-                    "week": week,
-                    "count": count,
-                }
+def _presets(viewer: access.Viewer) -> Iterator[tuple[str, Period]]:
+    today = timezone.now().date()
+    for label, days in ((_("Week"), 7), (_("4 weeks"), 28), (_("12 weeks"), 84), (_("Year"), 365)):
+        yield label, Period.ending(today, days)
+    oldest = access.visible_to(viewer).order_by("created_at").values_list("created_at", flat=True)
+    if first := oldest.first():
+        yield _("All time"), Period(min(max(first.date(), EARLIEST_DAY), today), today)
+
+
+def _opened(viewer: access.Viewer, period: Period) -> Chart:
+    moments = opened_in(period, viewer).values_list("created_at", flat=True)
+    return chart_of(period, [Series("opened", _("Threads"), counts_by_span(moments, period))], {})

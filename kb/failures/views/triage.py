@@ -15,6 +15,7 @@ from issues.models import Status
 from issues.models.threads import UNSOLVED, ThreadQuerySet
 from issues.views.lists import filtered_threads
 from issues.views.paging import page_of
+from kb.failures.filters import SortedAnalysedThreadFilter
 from kb.failures.triage import grouped
 
 _PAGE_SIZE = 100
@@ -32,7 +33,7 @@ def triage_page(request: HttpRequest) -> HttpResponse:
             messages.success(request, _("Threads updated: %(count)d.") % {"count": len(changed)})
             return redirect(request.get_full_path())
     queue = request.GET.get("queue") or "unanswered"
-    threads = filtered_threads(request).filter(QUEUES[queue].condition)
+    threads = filtered_threads(request, SortedAnalysedThreadFilter).filter(QUEUES[queue].condition)
     if not request.GET.get("sort"):
         threads = threads.order_by(*ORDERS["newest"].fields)
     page = page_of(request, threads, _PAGE_SIZE)

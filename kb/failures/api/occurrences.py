@@ -13,8 +13,8 @@ from issues.api.fields import OptionalName, TextField
 from issues.api.idempotency import idempotent_after
 from issues.api.serializers import ThreadSerializer
 from issues.models.threads import WEB_ADDRESS
-from kb.failures.insights import insights
-from kb.failures.runs import Run, prepare_run, record_run
+from kb.access import visible_runs
+from kb.failures.occurrences import Run, prepare_run, record_run
 from kb.models import Occurrence
 
 
@@ -38,28 +38,51 @@ class ReportedSerializer(serializers.Serializer[Any]):
 class OccurrenceSerializer(serializers.ModelSerializer[Occurrence]):
     reporter = serializers.CharField(source="reporter.name")
     link = OptionalName()
+    version = OptionalName()
+    branch = OptionalName()
+    tests = serializers.ListField(child=serializers.CharField(), source="test_names")
 
     class Meta:
         model = Occurrence
-        fields = ["id", "reporter", "link", "created_at"]
+        fields = [
+            "id",
+            "reporter",
+            "link",
+            "version",
+            "branch",
+            "tests",
+            "excerpt",
+            "private",
+            "created_at",
+        ]
         read_only_fields = fields
 
 
-class Report(TextEndpoint):
-    serializer_class = ReportedSerializer
+class ReportingEndpoint(TextEndpoint):
     stores_nothing = False
 
     def text_limit(self) -> int:
         return access.analysis_limit(self.request.user)
 
-    def prepare(self) -> dict[str, Run]:
-        fields = self.validated(NewOccurrenceSerializer)
+    def text_and_options(
+        self,
+        in_json: type[serializers.Serializer[Any]],
+        in_query: type[serializers.Serializer[Any]],
+    ) -> tuple[str, dict[str, Any]]:
+        fields = self.validated(in_json)
         if self.request.content_type.startswith(tuple(RAW_BODIES)):
-            options = OccurrenceOptionsSerializer(data=self.request.query_params)
+            options = in_query(data=self.request.query_params)
             options.is_valid(raise_exception=True)
             fields |= options.validated_data
-        text = limits.within(fields.pop("text"), self.text_limit())
-        return {"run": prepare_run(self.user, text, **fields)}
+        return limits.within(fields.pop("text"), self.text_limit()), fields
+
+
+class Report(ReportingEndpoint):
+    serializer_class = ReportedSerializer
+
+    def prepare(self) -> dict[str, Run]:
+        text, options = self.text_and_options(NewOccurrenceSerializer, OccurrenceOptionsSerializer)
+        return {"run": prepare_run(self.user, text, **options)}
 
     @extend_schema(
         parameters=[OccurrenceOptionsSerializer],
@@ -80,30 +103,10 @@ class OccurrenceList(ListModelMixin, Endpoint):
     queryset = Occurrence.objects.none()
 
     def get_queryset(self) -> QuerySet[Occurrence]:
-        return self.thread().occurrences.select_related("reporter")
+        return (
+            visible_runs(self.request.user).filter(thread=self.thread()).select_related("reporter")
+        )
 
     def get(self, request: Request, thread_id: int) -> Response:
         """List the runs that hit a thread's failure, newest first."""
         return self.list(request)
-
-
-class CommonFailureSerializer(serializers.Serializer[Any]):
-    text = serializers.CharField()
-    thread = serializers.IntegerField()
-    threads = serializers.IntegerField()
-    affected = serializers.IntegerField()
-    weekly = serializers.ListField(child=serializers.IntegerField())
-
-
-class InsightsSerializer(serializers.Serializer[Any]):
-    weeks = serializers.ListField(child=serializers.DateField())
-    unsolved = CommonFailureSerializer(many=True)
-    feedback = serializers.DictField(child=serializers.ListField(child=serializers.IntegerField()))
-
-
-class Insights(Endpoint):
-    serializer_class = InsightsSerializer
-
-    def get(self, request: Request) -> Response:
-        """Count the commonest unsolved failures, and feedback on links, over twelve weeks."""
-        return self.respond(insights(access.visible_to(request.user)))

@@ -1,0 +1,1 @@
+"""A run of tests has several failures. Each failed test is read by itself."""

@@ -1,0 +1,114 @@
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_safe
+
+from issues import access
+from issues.api.fields import describe_errors
+from issues.errors import RefusalError
+from issues.forms.base import ActionForm
+from issues.throttling import count_request
+from issues.views.paging import page_of
+from kb.access import visible_failure
+from kb.failures import curating
+from kb.failures.drafting import draft_from
+from kb.failures.forms import DescriptionForm, MergeForm, SplitForm
+from kb.failures.listing import ORDERS, FailureQuerySerializer, failure_ids
+from kb.failures.overview import overview_of
+from kb.failures.sightings import Sightings
+from kb.failures.summaries import State, summaries_of
+from kb.known_issues.views import new_article_page
+from kb.links.names import facet_choices
+from kb.models import FailureGroup
+
+_PAGE_SIZE = 30
+_THREADS_PER_PAGE = 50
+
+
+@require_safe
+def failure_list(request: HttpRequest) -> HttpResponse:
+    count_request(request)
+    query = FailureQuerySerializer(data=request.GET)
+    if not query.is_valid():
+        raise RefusalError(describe_errors(query.errors))
+    page = page_of(request, failure_ids(request.user, **query.validated_data), _PAGE_SIZE)
+    context = {
+        "page": page,
+        "failures": summaries_of(page.rows, Sightings.visible_to(request.user)),
+        "states": State.choices,
+        "orders": ORDERS.items(),
+        **facet_choices(),
+    }
+    return render(request, "kb/failures/list.html", context)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def failure_page(request: HttpRequest, pk: int) -> HttpResponse:
+    if request.method == "POST" and not request.user.is_authenticated:
+        return redirect_to_login(request.path)
+    failure = visible_failure(request.user, pk)
+    forms = _forms(request, failure)
+    if request.method == "POST":
+        access.require_maintainer(request.user)
+        if result := _act(request, failure, forms):
+            return redirect(result)
+    elif failure.pk != pk:
+        return redirect(failure)
+    count_request(request)
+    threads = access.visible_to(request.user).filter(member__failure=failure).with_details()
+    newest = threads.select_related("diagnosis").order_by("-created_at", "-pk")
+    context: dict[str, Any] = {
+        "overview": overview_of(failure, request.user),
+        "page": page_of(request, newest, _THREADS_PER_PAGE),
+        "forms": forms,
+        "can_curate": access.is_maintainer(request.user),
+    }
+    status = max(form.http_status for form in forms.values())
+    return render(request, "kb/failures/failure.html", context, status=status)
+
+
+def _forms(request: HttpRequest, failure: FailureGroup) -> dict[str, ActionForm]:
+    def sent(action: str) -> Any:
+        return request.POST if action in request.POST else None
+
+    shown = {"title": failure.title, "symptom": failure.is_symptom}
+    seen = {f"seen_{name}": value for name, value in shown.items()}
+    return {
+        "describe": DescriptionForm(sent("describe"), initial=shown | seen),
+        "merge": MergeForm(sent("merge")),
+        "split": SplitForm(sent("split")),
+    }
+
+
+def _act(
+    request: HttpRequest, failure: FailureGroup, forms: dict[str, ActionForm]
+) -> FailureGroup | None:
+    """Do what the form that was sent asks. Return the failure to show, or None if it is refused."""
+    user = access.signed_in_user(request)
+    for form in forms.values():
+        if not form.is_valid():
+            continue
+        with form.showing_refusals():
+            if isinstance(form, DescriptionForm):
+                return curating.describe_failure(user, failure, **form.changes())
+            if isinstance(form, MergeForm):
+                merged = curating.merge(user, failure, form.cleaned_data["failure"])
+                messages.success(request, _("Merged. To undo it, split those threads off again."))
+                return merged
+            new = curating.split(user, failure, form.cleaned_data["threads"])
+            messages.success(request, _("These threads are now a failure of their own."))
+            return new
+    return None
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@login_required
+def draft_article(request: HttpRequest, pk: int) -> HttpResponse:
+    failure = visible_failure(request.user, pk)
+    access.require_maintainer(request.user)
+    return new_article_page(request, *draft_from(failure, request.user))

@@ -1,0 +1,29 @@
+"""Narrow threads by their analysis. Lists, search and failures all filter through here."""
+
+from django.db.models import Q
+from django.db.models.functions import Coalesce
+
+from issues.access import Viewer
+from kb.access import visible_runs
+from kb.matching.versions import version_pattern
+from kb.models import Diagnosis, FailureGroup
+
+FACETS = ("version", "chip", "toolchain", "category", "failure")
+
+
+def facet(name: str, value: str, viewer: Viewer) -> Q:
+    """Return a filter on threads. The caller has checked that a failure's id is a number."""
+    if name == "version":
+        pattern = version_pattern(value)
+        read = Diagnosis.objects.filter(versions__contains=pattern).values("thread")
+        run = visible_runs(viewer).filter(versions__contains=pattern).values("thread")
+        return Q(pk__in=read.union(run))
+    if name == "failure":
+        named = FailureGroup.objects.filter(pk=int(value))
+        return Q(member__failure__in=named.values_list(Coalesce("merged_into", "pk")))
+    lookup = {
+        "toolchain": "diagnosis__toolchain",
+        "category": "diagnosis__category",
+        "chip": "diagnosis__environment__chip__icontains",
+    }[name]
+    return Q(**{lookup: value.lower()})

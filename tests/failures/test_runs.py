@@ -1,0 +1,142 @@
+"""`POST runs/` records each failure of a CI run."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.db import connection
+
+from issues.models import Thread
+from kb.failures.runs import MAX_RECORDED
+from tests.support import logs
+from tests.support.failures import failures, fixed_in, only_failure, report
+from tests.support.people import ids
+
+
+def record(person, text=None, **options):
+    return person.post("runs/", 201, text=text or logs.missing_module(), **options)["results"]
+
+
+@pytest.fixture
+def fixed(asker, maintainer, worker):
+    thread = fixed_in("2.10", maintainer, asker, logs.missing_module())
+    worker.run()
+    return thread
+
+
+@pytest.mark.parametrize("name", ["pytest.xml", "pytest.log", "jest.xml", "surefire.xml"])
+def test_each_new_failure_opens_one_thread_once(ci, worker, name):
+    first = record(ci, report(name))
+    worker.run()
+    second = record(ci, report(name))
+    assert {one["opened"] for one in first} == {True}
+    assert {one["opened"] for one in second} == {False}
+    assert ids(second) == ids(first)
+    counts = [(one["threads"], one["runs"]) for one in failures(ci)]
+    assert counts == [(1, 2)] * len(first)
+
+
+def test_a_run_keeps_its_version_branch_tests_and_excerpt(ci):
+    recorded = record(ci, report("pytest.log"), version="2.0", branch="main")[1]
+    (run,) = ci.get(f"threads/{recorded['thread']['id']}/occurrences/")["results"]
+    assert (run["version"], run["branch"], run["tests"]) == ("2.0", "main", ["test_weights"])
+    assert 'open("weights.bin")' in run["excerpt"]
+    assert "Connection refused" not in run["excerpt"]
+
+
+def test_a_raw_log_takes_its_options_from_the_query(ci):
+    (recorded,) = ci.post_raw("runs/?version=2.0&private=true", logs.DISK_FULL.encode(), 201)[
+        "results"
+    ]
+    assert recorded["thread"]["private"]
+    assert recorded["failure"]["environments"] == {"version": {"2.0": 1}}
+
+
+def test_a_new_thread_has_the_environment_of_the_whole_log(ci, worker):
+    record(ci, "CANN 8.0.0\n" + "step done\n" * 100 + logs.missing_module())
+    worker.run()
+    assert only_failure(ci)["environments"] == {"toolkit": {"CANN 8.0.0": 1}}
+
+
+def test_a_secret_is_masked_in_the_excerpt(ci):
+    (recorded,) = record(ci, "DB_PASSWORD=hunter2hunter2\n" + logs.missing_module())
+    assert "hunter2" not in ci.page(recorded["failure"]["url"]) + ci.page(recorded["thread"]["url"])
+
+
+def test_a_run_counts_on_a_resolved_failure_and_is_shown_the_fix(asker, ci, worker):
+    thread = asker.resolve(logs.missing_module(), answer="Install PyYAML.")
+    worker.run()
+    (recorded,) = record(ci)
+    assert (recorded["opened"], recorded["fix"]["excerpt"]) == (False, "Install PyYAML.")
+    assert recorded["thread"]["updated_at"] == thread["updated_at"]
+
+
+@pytest.mark.parametrize("version", ["2.9", "2.10.0-rc1", "3fa9c12", ""])
+def test_an_older_or_unknown_version_is_told_to_upgrade(ci, fixed, version):
+    (recorded,) = record(ci, version=version)
+    assert (recorded["thread"]["id"], recorded["upgrade_to"]) == (fixed["id"], "2.10")
+    assert recorded["failure"]["state"] == "fixed"
+
+
+def test_a_regression_opens_one_thread_in_the_same_failure(ci, maintainer, worker, fixed):
+    (first,) = record(ci, version="v2.10")
+    worker.run()
+    (second,) = record(ci, version="2.11")
+    worker.run()
+    assert (first["opened"], first["regression"], first["fix"]) == (True, True, None)
+    assert (second["opened"], second["thread"]["id"]) == (False, first["thread"]["id"])
+    assert only_failure(ci)["state"] == "regressed"
+    assert maintainer.notifications() == [("regression", first["thread"]["id"])]
+
+
+def test_a_public_run_does_not_join_a_private_thread(ci, worker):
+    (private,) = record(ci, private=True)
+    (public,) = record(ci)
+    assert public["opened"]
+    assert public["failure"]["id"] == private["failure"]["id"]
+
+
+def test_a_private_run_leaves_a_public_thread_as_it_was(visitor, asker, ci, worker):
+    thread = asker.ask(logs.missing_module())
+    worker.run()
+    before = visitor.get("threads/")
+    assert ids(record(ci, private=True)) == [thread["id"]]
+    assert visitor.get("threads/") == before
+
+
+def test_a_run_is_led_from_a_duplicate_to_its_master(asker, ci, worker):
+    master = asker.ask("The image lacks packages")
+    asker.edit(asker.ask(logs.missing_module()), duplicate_of=master["id"])
+    worker.run()
+    (recorded,) = record(ci)
+    assert recorded["thread"]["id"] == master["id"]
+    assert recorded["failure"]["runs"] == 1
+
+
+def test_a_vague_failure_joins_only_its_own_reporters_thread(asker, ci):
+    opened = [record(person, "Segmentation fault")[0]["opened"] for person in (ci, ci, asker)]
+    assert opened == [True, False, True]
+
+
+def test_a_run_without_a_failure_records_nothing(ci):
+    assert record(ci, logs.HEALTHY) == []
+    assert not Thread.objects.exists()
+
+
+def test_failures_past_the_limit_are_counted_as_omitted(ci):
+    names = [f"key_{first}{second}" for first in "abcde" for second in "vwxyz"]
+    cases = "".join(f"<testcase name='t'><error>KeyError: '{n}'</error></testcase>" for n in names)
+    reply = ci.post("runs/", 201, text=f"<testsuite>{cases}</testsuite>")
+    assert (len(reply["results"]), reply["omitted"]) == (MAX_RECORDED, 25 - MAX_RECORDED)
+
+
+def test_jobs_that_fail_together_open_each_thread_once(ci):
+    def run(_number):
+        try:
+            return ids(record(ci, report("pytest.xml")))
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(4) as pool:
+        replies = list(pool.map(run, range(4)))
+    assert replies == [replies[0]] * 4
+    assert Thread.objects.count() == 5
