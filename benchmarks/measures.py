@@ -35,7 +35,8 @@ for thread in Thread.objects.filter(status="open").order_by("pk")[:{_JOBS}]:
     process_thread.delay(thread.pk)
 """
 _PROGRESS = (
-    "SELECT (SELECT count(*) FROM issues_change), EXISTS (SELECT FROM pg_locks WHERE NOT granted)"
+    "SELECT (SELECT count(*) FROM issues_analysisjob), "
+    "EXISTS (SELECT FROM pg_locks WHERE NOT granted)"
 )
 
 

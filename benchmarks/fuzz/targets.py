@@ -3,6 +3,8 @@
 from contextlib import suppress
 from io import BytesIO
 
+from django.contrib.auth.models import AnonymousUser
+
 from benchmarks.fuzz.inputs import STRETCHED_BYTES
 from issues.attachments.budget import UnpackedSizeError
 from issues.attachments.intake import prepared
@@ -55,7 +57,7 @@ def fuzz_query(data: bytes) -> None:
     text = _text(data)
     search_terms([text])
     with suppress(RefusalError):
-        Query.parse(text)
+        Query.parse(text, AnonymousUser())
 
 
 def fuzz_analysis(data: bytes) -> None:

@@ -1,0 +1,1 @@
+"""The failure pages and insights on a large site."""
