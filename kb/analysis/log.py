@@ -82,16 +82,16 @@ class Log:
     def episodes(self) -> Numbers:
         """Each record's episode: the number of the run of records that report one failure.
 
-        Quiet output, a command or prose ends a run.
+        Quiet output, a command, prose or the end of a file ends a run.
         """
         goes_on = self.trouble | self.has(
             Cue.FRAME, Cue.SOURCE, Cue.TRACE_START, Cue.CHAINED, Cue.ADVICE
         )
         quiet = np.cumsum(~goes_on & ~self.has(Cue.DECORATION, Cue.ELISION, Cue.HARMLESS))
         quiet_run: Numbers = quiet - np.maximum.accumulate(np.where(goes_on, quiet, 0))
-        return np.cumsum(
-            (quiet_run >= _QUIET_LINES_BETWEEN_EPISODES) | self.has(Cue.PROSE, Cue.COMMAND)
-        )
+        starts_a_file = np.array([message.endswith(b" <==") for message in self.messages], bool)
+        interrupts = self.has(Cue.PROSE, Cue.COMMAND) | starts_a_file
+        return np.cumsum((quiet_run >= _QUIET_LINES_BETWEEN_EPISODES) | interrupts)
 
     @cached_property
     def templates(self) -> Numbers:

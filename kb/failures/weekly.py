@@ -44,10 +44,11 @@ def commonest_unsolved(viewer: access.Viewer) -> list[CommonFailure]:
     visible = Sightings.visible_to(viewer)
     unsolved = visible.in_threads(Q(thread__status__in=UNSOLVED))
     people = unsolved.people_counts()
+    threads = unsolved.thread_counts()
     newest = dict(unsolved.members.values_list("failure").annotate(Max("thread")))
-    ids = sorted(newest, key=lambda pk: (people[pk], newest[pk]), reverse=True)[:_MAX_FAILURES]
+    ordered = sorted(newest, key=lambda pk: (people[pk], threads[pk], newest[pk]), reverse=True)
+    ids = ordered[:_MAX_FAILURES]
     top = unsolved.of_failures(ids)
-    threads = top.thread_counts()
     period = last_weeks()
     opened = defaultdict(list)
     recent = top.between(period.start, period.end).members

@@ -40,7 +40,7 @@ def article_page(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "article": article,
         "origin": visible_origin(request.user, article),
-        "hits": hits.counts_of([article], request.user)[0],
+        "hit_count": hits.counts_of([article], request.user)[0],
         "history": visible_history(request.user, article),
         "can_edit": access.is_maintainer(request.user),
     }

@@ -19,6 +19,7 @@ Usage: dejalog COMMAND [options]
   load_known_issues  Add the starter set of known NPU and GPU issues
   remove_demo        Delete the demo threads
   reanalyze          Bring stored threads up to date with the analyser and its packs
+  refit              Fit the verdict to the site's own feedback and duplicates
   check_packs        Run the toolchain packs' examples
   evaluate           Measure matching on the site's confirmed links, or on a labelled file
 

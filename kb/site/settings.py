@@ -225,7 +225,7 @@ SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {
         "Status": "issues.models.Status",
         "FailureState": "kb.failures.summaries.State",
-        "StateEnum": "kb.links.freshness.State",
+        "StateEnum": "kb.links.freshness.State.values",
         "FixBasis": "issues.models.FixBasis",
         "EventKind": "issues.models.Event.Kind",
         "NoticeKind": "issues.models.Notification.Kind",

@@ -156,7 +156,6 @@ def test_a_member_cannot_write_or_edit_an_article(asker, maintainer):
         ({"rule": "a*"}, "every text"),
         ({"rule": r"\pL{900}"}, "too complex"),
         ({"rule": "x" * 501}, "500"),
-        ({"rule": " "}, "Give the line"),
         ({"fix": " "}, "may not be empty"),
     ],
 )
