@@ -7,6 +7,7 @@ from django.utils.functional import SimpleLazyObject
 
 from issues import access
 from issues.accounts.adapters import INVITATION
+from issues.models import Invitation, Label
 
 
 def site(request: HttpRequest) -> dict[str, Any]:
@@ -18,8 +19,21 @@ def site(request: HttpRequest) -> dict[str, Any]:
         "max_post_bytes": settings.MAX_POST_BYTES,
         "max_file_bytes": settings.MAX_ATTACHMENT_BYTES,
         "can_sign_up": lambda: access.can_sign_up(request.session.get(INVITATION)),
+        "invited_role": lambda: _invited_role(request),
+        "spaces": SimpleLazyObject(lambda: list(access.visible_spaces(request.user))),
+        "defined_labels": SimpleLazyObject(_defined_labels),
         "unread": SimpleLazyObject(lambda: _unread(request)),
     }
+
+
+def _invited_role(request: HttpRequest) -> str:
+    invitation = Invitation.objects.valid(request.session.get(INVITATION, "")).first()
+    return invitation.get_role_display() if invitation else ""
+
+
+def _defined_labels() -> dict[tuple[int, str], Label]:
+    """Return them by space id and name. A page shows only those of the threads that it shows."""
+    return {(label.space_id, label.name): label for label in Label.objects.filter(is_defined=True)}
 
 
 def _unread(request: HttpRequest) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from django_filters import rest_framework as filters
 from django_filters.fields import IsoDateTimeField
 from django_stubs_ext import StrOrPromise
 
+from issues import access
 from issues.errors import RefusalError
 from issues.models import Priority, Status, Thread, Turn
 from issues.models.threads import ThreadQuerySet
@@ -71,6 +72,7 @@ class ThreadFilter(filters.FilterSet):  # type: ignore[misc]
     status = filters.MultipleChoiceFilter(choices=Status.choices, distinct=False)
     priority = filters.ChoiceFilter(choices=Priority.choices)
     private = yes_or_no("private")
+    space = filters.CharFilter(method="in_space")
     label = filters.CharFilter(method="with_label")
     author = filters.CharFilter(method="with_person")
     assignee = filters.CharFilter(method="with_person")
@@ -83,6 +85,9 @@ class ThreadFilter(filters.FilterSet):  # type: ignore[misc]
     class Meta:
         model = Thread
         fields = ["source", "external_id"]
+
+    def in_space(self, threads: ThreadQuerySet, name: str, slug: str) -> ThreadQuerySet:
+        return threads.filter(space=access.named_space(self.request.user, slug))
 
     def with_label(self, threads: ThreadQuerySet, name: str, label: str) -> ThreadQuerySet:
         return threads.filter(labels__name=label.lower())
@@ -113,3 +118,7 @@ def filtered(filter_set: filters.FilterSet) -> Any:
 
 class NotificationFilter(filters.FilterSet):  # type: ignore[misc]
     read = yes_or_no("is_read")
+
+
+class ImportedPersonFilter(filters.FilterSet):  # type: ignore[misc]
+    name = filters.CharFilter("imported_name", "icontains")

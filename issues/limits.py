@@ -8,7 +8,7 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from issues.errors import RefusalError, TooLargeError
-from issues.models.threads import LABEL_LENGTH
+from issues.models.spaces import LABEL_LENGTH
 from issues.text.intake import storable
 from issues.text.masks import MARK, MAX_LISTED, Mask, Masker
 from issues.text.terminal import without_escapes

@@ -3,7 +3,8 @@ from django.urls import include, path
 from issues.accounts import people
 from issues.accounts import views as accounts
 from issues.notifications import views as webhooks
-from issues.views import ask, composer, inbox, manage, posts, references, thread
+from issues.spaces import views as spaces
+from issues.views import ask, composer, inbox, manage, names, posts, references, thread
 
 post_routes = [
     path("accept/", thread.accept, name="accept"),
@@ -34,6 +35,11 @@ urlpatterns = [
     path("attachments/", composer.upload_files, name="upload"),
     path("attachments/<int:pk>/", posts.attachment, name="attachment"),
     path("attachments/<int:pk>/remove/", posts.remove_attachment, name="remove-attachment"),
+    path("names/", names.names, name="names"),
+    path("spaces/", spaces.space_list, name="spaces"),
+    path("spaces/<slug:slug>/", spaces.space_page, name="space"),
+    path("spaces/<slug:slug>/watch/", spaces.watch, name="watch-space"),
+    path("spaces/<slug:slug>/settings/", spaces.settings_page, name="space-settings"),
     path("inbox/", inbox.inbox, name="inbox"),
     path("unsubscribe/<str:key>/", inbox.unsubscribe, name="unsubscribe"),
     path("preferences/", accounts.preferences, name="preferences"),
@@ -41,6 +47,8 @@ urlpatterns = [
     path("webhooks/<int:pk>/", webhooks.webhook_page, name="webhook"),
     path("people/", people.people, name="people"),
     path("people/<int:pk>/", people.change_person, name="person"),
+    path("people/imported/", people.imported, name="imported-people"),
+    path("invitations/<int:pk>/withdraw/", people.withdraw_invitation, name="withdraw-invitation"),
     path("accounts/me/", accounts.account, name="account"),
     path("accounts/tokens/<int:pk>/revoke/", accounts.revoke_token, name="revoke-token"),
     path("accounts/setup/<slug:secret>/", accounts.invitation, name="first-admin"),

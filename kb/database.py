@@ -1,4 +1,4 @@
-"""Bring the database up to date, and let processes take turns."""
+"""Bring the database up to date, one process at a time."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -42,14 +42,6 @@ def server_lock() -> FileLock:
     except Timeout:
         raise CommandError(f"Dejalog is already serving {settings.DATA_DIR}.") from None
     return lock
-
-
-def lock_until_commit(number: int, *, shared: bool = False) -> None:
-    """Wait for other transactions that hold this lock. SQLite has one writer anyway."""
-    if connection.vendor == "postgresql":
-        function = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
-        with connection.cursor() as cursor:
-            cursor.execute(f"SELECT {function}(%s)", [number])
 
 
 def statistics_sql() -> list[str]:

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from issues import access
 from issues.models import Thread
+from kb.access import visible_articles
 from kb.analysis import Analysis, Cause
 from kb.analysis.passages import passages_of
 from kb.fixes.reading import Fix
@@ -24,6 +25,7 @@ from kb.matching.profile import Report
 from kb.matching.verdicts import Verdict
 from kb.models import KnownIssue
 from kb.search.index import SiteCorpus
+from kb.search.scopes import scopes_for
 from kb.search.similar import find_similar, resolved
 
 _MAX_MATCHED_APART = 20
@@ -78,7 +80,7 @@ def _matched(
     report = Report(title, text, causes, asked_at or _end_of_today(), analysis.environment)
     allowed = access.visible_to(viewer).filter(where or Q())
     among = resolved(allowed) if resolved_only else allowed
-    results = find_similar(report, SiteCorpus(among), masters=among)
+    results = find_similar(report, SiteCorpus(among, scopes_for(viewer)), masters=among)
     if not with_weak:
         results = [result for result in results if result.verdict != Verdict.WEAK] or results
     results = results[:limit]
@@ -88,7 +90,7 @@ def _matched(
     return Lookup(
         analysis=analysis,
         matches=[near.match(result, causes, analysis.environment) for result in showable],
-        known_issues=known_issues_for([text], causes),
+        known_issues=known_issues_for([text], causes, visible_articles(viewer)),
         also_open=[near.threads[pk] for pk in open_ids if pk in near.threads],
         open_fixes=near.fixes,
     )

@@ -33,6 +33,11 @@ class Worker:
         for task, arguments in self.messages(names):
             task(*arguments)
 
+    def sweep(self):
+        """Run what waits for the sweeper, too."""
+        app.tasks["kb.tasks.sweep"]()
+        self.run()
+
     def lose_messages(self):
         return list(self.messages())
 

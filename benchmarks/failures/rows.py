@@ -8,6 +8,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from issues.models import Post, Status, Thread, User
+from issues.models.spaces import GENERAL_ID
 from kb import database
 from kb.matching.versions import searchable_versions
 from kb.models import Cause, Diagnosis, FailureGroup, Member, Occurrence
@@ -55,6 +56,7 @@ def _thread(chance: random.Random, people: list[User], created_at: datetime) -> 
     return Thread(
         title="A made-up title of an ordinary length",
         author=chance.choice(people),
+        space_id=GENERAL_ID,
         status=Status.RESOLVED if is_resolved else Status.OPEN,
         answered_in_question=is_resolved,
         fix_basis="confirmed" if is_resolved else "",

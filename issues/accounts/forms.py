@@ -11,6 +11,12 @@ class TokenForm(ActionForm):
         label=_("Days until it expires"), required=False, help_text=_("Left empty, it lasts.")
     )
     read_only = forms.BooleanField(label=_("Read only"), required=False)
+    space = forms.CharField(required=False)
+
+
+class LinkForm(ActionForm):
+    person = forms.IntegerField(min_value=0, max_value=2**63 - 1)
+    account = forms.CharField()
 
 
 class RoleForm(ActionForm):

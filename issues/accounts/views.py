@@ -5,6 +5,7 @@ from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
@@ -13,6 +14,7 @@ from issues.accounts.adapters import INVITATION
 from issues.accounts.forms import TokenForm
 from issues.actions import accounts, tokens
 from issues.models import User
+from issues.views.once import make_secret_once
 
 _COOKIE_SECONDS = 365 * 86_400
 _SWITCH = {"on": True, "off": False}
@@ -32,12 +34,14 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
 def account(request: HttpRequest) -> HttpResponse:
     user = access.signed_in_user(request)
     form = TokenForm(request.POST if request.method == "POST" else None)
-    secret = ""
     if form.is_valid():
         with form.showing_refusals():
-            _token, secret = tokens.issue_token(user, **form.cleaned_data)
-            form = TokenForm()
-    context = {"form": form, "secret": secret, "tokens": user.tokens.order_by("-pk")}
+            note = _("Copy this token now. It is not shown again.")
+            make_secret_once(
+                request, lambda: tokens.issue_token(user, **form.cleaned_data)[1], note
+            )
+            return redirect("account")
+    context = {"form": form, "tokens": user.tokens.select_related("space").order_by("-pk")}
     return render(request, "accounts/account.html", context, status=form.http_status)
 
 

@@ -5,7 +5,7 @@ from allauth.account.utils import user_pk_to_url_str
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -38,7 +38,7 @@ def enrol(user: User, invitation_secret: str | None) -> User:
 
 
 @transaction.atomic
-def create_token(username: str, role: str | None = None) -> tuple[User, str]:
+def create_token(username: str, role: str | None = None, space: str = "") -> tuple[User, str]:
     """Return a user and a new token. A missing user is created, without a password.
 
     An existing user's role changes only when one is given.
@@ -53,7 +53,7 @@ def create_token(username: str, role: str | None = None) -> tuple[User, str]:
         except ValidationError as error:
             raise RefusalError(error.messages[0], "username") from None
     user.role = role or user.role
-    return user, issue_token(enrol(user, None))[1]
+    return user, issue_token(enrol(user, None), space=space)[1]
 
 
 @transaction.atomic
@@ -72,6 +72,16 @@ def invite(admin: User, role: str) -> str:
     return _invitation("invitation", role, admin)
 
 
+def open_invitations(admin: User) -> QuerySet[Invitation]:
+    access.require_admin(admin)
+    invitations = Invitation.objects.filter(expires_at__gt=timezone.now())
+    return invitations.select_related("inviter").order_by("-pk")
+
+
+def withdraw_invitation(admin: User, pk: int) -> None:
+    open_invitations(admin).filter(pk=pk).delete()
+
+
 @transaction.atomic
 def change_person(
     admin: User, person: User, *, role: str | None = None, is_active: bool | None = None
@@ -85,12 +95,16 @@ def change_person(
     )
     person.refresh_from_db()
     person.role = role or person.role
-    person.is_active = person.is_active if is_active is None else is_active
+    if is_active not in (None, person.is_active):
+        # Coming back must not revive a session or a token that someone else may hold by now.
+        person.is_active = not person.is_active
+        person.session_version += 1
+        person.tokens.all().delete()
     if not (person.is_active and access.is_admin(person)):
         if admins == [person]:
             raise ConflictError(_("This is the only admin. Make someone else an admin first."))
         Invitation.objects.filter(inviter=person).delete()
-    person.save(update_fields=["role", "is_active"])
+    person.save(update_fields=["role", "is_active", "session_version"])
     return person
 
 

@@ -23,7 +23,7 @@ def import_files(thread: Thread, record: ThreadRecord) -> None:
         return
     if thread.events.filter(kind__in=(Event.Kind.DETACHED, Event.Kind.PURGED)).exists():
         return
-    posts = {post.external_id: post for post in thread.posts.defer("text")}
+    posts = {post.external_id: post for post in thread.posts_and_notes.defer("text")}
     for given in record.posts:
         if given.attachments and (post := posts.get(given.external_id)):
             fetched = [int(pk) for pk in _fetches(post).values_list("new", flat=True)]

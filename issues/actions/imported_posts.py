@@ -20,9 +20,11 @@ def new_post(thread: Thread, given: PostRecord, number: int, people: People) -> 
         external_id=given.external_id,
         text=given.text,
         hidden=given.hidden,
+        internal=given.internal,
         ruled_out=given.ruled_out,
     )
-    thread.updated_at = max(thread.updated_at, post.created_at)
+    if not post.internal:
+        thread.updated_at = max(thread.updated_at, post.created_at)
     return post
 
 
@@ -31,7 +33,7 @@ def update_posts(
 ) -> list[Post | None]:
     """Return the post for each of the record's, or None for one that was split off here."""
     moved = set(thread.events.filter(kind=Event.Kind.SPLIT_TO).values_list("old", flat=True))
-    question, *replies = thread.posts.all()
+    question, *replies = thread.posts_and_notes.all()
     reply_ids = {given.external_id for given in record.posts[1:]}
     if question.external_id in reply_ids and not keep_texts:
         _replace_question(thread, question, record.posts[0], people)

@@ -10,11 +10,14 @@ from issues import limits
 from issues.actions.imported_people import People, username_prefix
 from issues.actions.imported_posts import hide_replies, new_post, replies_to_hide, update_posts
 from issues.actions.jobs import WORKER_PATIENCE, locked, save_with_job
+from issues.actions.labels import add_labels
+from issues.actions.placing import move
 from issues.actions.status import transition
-from issues.actions.threads import add_labels
 from issues.actions.timeline import recount, turn_after
 from issues.duplicates import duplicates_of
-from issues.models import AnalysisJob, Event, Label, Post, Status, Thread, User
+from issues.locks import lock_space
+from issues.models import AnalysisJob, Event, Label, Post, Space, Status, Thread, User
+from issues.models.spaces import GENERAL_ID
 from issues.models.threads import DEMO_SOURCE
 from issues.transfer.identity import identity_of, local_number
 from issues.transfer.records import Identity, Restriction, ThreadRecord
@@ -40,10 +43,13 @@ def known_threads(identities: Collection[Identity]) -> dict[Identity, Thread]:
 def add_threads(records: Sequence[ThreadRecord]) -> list[Thread]:
     """Store many new threads in a few statements."""
     people = People(records)
+    spaces = _locked_spaces({record.space_id or GENERAL_ID for record in records})
     threads = []
     conversations = []
     for record in records:
         thread, posts = _new_thread(record, people)
+        thread.space = spaces[record.space_id or GENERAL_ID]
+        thread.in_private_space = thread.space.private
         threads.append(thread)
         conversations.append(posts)
     Thread.objects.bulk_create(threads)
@@ -71,6 +77,8 @@ def update_thread(thread: Thread, record: ThreadRecord) -> Thread:
     decided = _decided_here(thread)
     posts = update_posts(thread, record, people, keep_texts="text" in decided)
     _take_fields(thread, record, people, decided)
+    if record.space_id not in (None, thread.space_id) and "space" not in decided:
+        move(thread, Space.objects.get(pk=record.space_id or GENERAL_ID), actor=None)
     _take_status(thread, record, posts, decided)
     hidden_ids = {given.external_id for given in record.posts if given.hidden}
     hide_replies(thread, record.withheld | hidden_ids)
@@ -124,7 +132,7 @@ def close_as_duplicate(thread: Thread, master: Thread) -> bool:
     if thread.is_unsolved or "status" in _decided_here(thread):
         return False
     # Matching offers the master in a duplicate's place, so its readers must be able to see it.
-    if thread.is_public and not master.is_public:
+    if thread.is_open_in_space and not master.is_seen_with(thread):
         return False
     return _take_master(thread, master)
 
@@ -151,19 +159,27 @@ def _new_thread(record: ThreadRecord, people: People) -> tuple[Thread, list[Post
     )
     _take_fields(thread, record, people, decided=())
     posts = [new_post(thread, given, number, people) for number, given in enumerate(record.posts)]
-    replies = [post for post in posts[1:] if not post.hidden]
+    replies = [post for post in posts[1:] if not (post.hidden or post.internal)]
     thread.reply_count = len(replies)
     thread.turn = turn_after(replies, thread)
     return thread, posts
 
 
+def _locked_spaces(ids: set[int]) -> dict[int, Space]:
+    for pk in sorted(ids):
+        lock_space(Space(pk=pk), shared=True)
+    return Space.objects.in_bulk(ids)
+
+
 def _link_labels(threads: Sequence[Thread]) -> None:
-    names = sorted({name for thread in threads for name in thread.label_names})
-    Label.objects.bulk_create([Label(name=name) for name in names], ignore_conflicts=True)
-    labels = Label.objects.in_bulk(names, field_name="name")
+    wanted = sorted({(thread.space_id, name) for thread in threads for name in thread.label_names})
+    new = [Label(space_id=space_id, name=name) for space_id, name in wanted]
+    Label.objects.bulk_create(new, ignore_conflicts=True)
+    stored = Label.objects.filter(name__in={name for _space_id, name in wanted})
+    labels = {(label.space_id, label.name): label for label in stored}
     through = Thread.labels.through
     through.objects.bulk_create(
-        through(thread=thread, label=labels[name])
+        through(thread=thread, label=labels[thread.space_id, name])
         for thread in threads
         for name in thread.label_names
     )
@@ -179,7 +195,7 @@ def _decided_here(thread: Thread) -> set[str]:
     if not thread.external_id or Event.Kind.PURGED in decided:
         decided |= {"title", "text", "labels", "fixed_in"}
     if not thread.external_id:
-        decided |= {"status", "assignee", "priority", "private", Event.Kind.RESTORED}
+        decided |= {"status", "assignee", "priority", "private", "space", Event.Kind.RESTORED}
     return decided
 
 
@@ -224,7 +240,7 @@ def _take_status(
 
 def _accepted_reply(record: ThreadRecord, posts: Sequence[Post | None]) -> Post | None:
     for post, given in zip(posts, record.posts, strict=True):
-        if post and given.accepted and not post.hidden and not post.ruled_out:
+        if post and given.accepted and not (post.hidden or post.internal or post.ruled_out):
             return post
     return None
 

@@ -46,6 +46,19 @@ def request_work(thread: Thread) -> None:
         _announce(thread)
 
 
+def request_work_on_all(threads: QuerySet[Thread]) -> None:
+    """Record work for many threads. The sweeper hands it to the worker, a batch at a time."""
+    now = timezone.now()
+    revisions = threads.values_list("pk", "revision")
+    AnalysisJob.objects.bulk_create(
+        (
+            AnalysisJob(thread_id=pk, revision=revision, overdue_at=now)
+            for pk, revision in revisions
+        ),
+        batch_size=2_000,
+    )
+
+
 def claim(thread_id: int) -> bool:
     """Take a thread's waiting jobs, and return whether there were any.
 

@@ -14,12 +14,8 @@ def follow_references(actor: User, post: Post, earlier_text: str = "") -> list[U
     names, numbers = references_in(post.text)
     old_names, old_numbers = references_in(earlier_text)
     spellings = {spelling for name in names[:_MAX_FOLLOWED] for spelling in possible_names(name)}
-    candidates = (
-        User.objects.local()
-        .annotate(folded=Lower("username"))
-        .filter(folded__in=spellings, is_active=True)
-    )
-    known: dict[str, User] = {person.username.lower(): person for person in candidates}
+    accounts = User.objects.local().annotate(folded=Lower("username")).filter(folded__in=spellings)
+    known: dict[str, User] = {person.username.lower(): person for person in accounts}
     named, named_before = (
         {name_meant(name, known) for name in found} - {""} for found in (names, old_names)
     )
@@ -29,6 +25,8 @@ def follow_references(actor: User, post: Post, earlier_text: str = "") -> list[U
     people = [known[name] for name in sorted(named - named_before)]
     notifications.notify(people, post.thread, Notification.Kind.MENTION, actor, post=post)
 
+    if post.internal:
+        return people  # A line in the other thread's timeline would give the note away.
     if post.external_id:
         return people  # Its numbers are another tracker's.
     new_numbers = [number for number in numbers if number not in {*old_numbers, post.thread_id}]

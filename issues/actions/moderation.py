@@ -12,9 +12,9 @@ from django.utils.translation import gettext as _
 
 from issues import access, limits
 from issues.actions.jobs import locked
+from issues.actions.labels import set_labels
 from issues.actions.posts import locked_post, withdraw_text
 from issues.actions.status import transition
-from issues.actions.threads import set_labels
 from issues.actions.timeline import record_event
 from issues.attachments.storing import rewrite_if_holding
 from issues.errors import ConflictError, RefusalError
@@ -27,6 +27,7 @@ from issues.models import (
     Notification,
     Post,
     PostRevision,
+    Space,
     Status,
     Thread,
     User,
@@ -42,8 +43,8 @@ secret_purged = Signal()
 
 @transaction.atomic
 def set_thread_hidden(actor: User, thread: Thread, hidden: bool, reason: str = "") -> Thread:
-    access.require_maintainer(actor)
     thread = locked(thread)
+    access.require_maintainer(actor, thread.space_id)
     if thread.hidden != hidden:
         thread.hidden = hidden
         record_event(thread, _kind(hidden), actor, reason=limits.clean_reason(reason))
@@ -52,8 +53,10 @@ def set_thread_hidden(actor: User, thread: Thread, hidden: bool, reason: str = "
 
 @transaction.atomic
 def set_post_hidden(actor: User, post: Post, hidden: bool, reason: str = "") -> Post:
-    access.require_maintainer(actor)
     thread, post = locked_post(post)
+    access.require_maintainer(actor, thread.space_id)
+    if post.internal:
+        raise ConflictError(_("Only maintainers see an internal note already."))
     if post.is_question or post.pk == thread.accepted_post_id:
         raise ConflictError(
             _(
@@ -92,7 +95,9 @@ def purge_secret(admin: User, thread: Thread, secret: str) -> list[Thread]:
     holders = {
         *replace_in(Thread.objects.all(), ["title", "fixed_in"], secret, "pk"),
         *replace_in(Post.objects.all(), ["text"], secret, "thread"),
-        *replace_in(PostRevision.objects.all(), ["text"], secret, "post__thread"),
+        *replace_in(
+            PostRevision.objects.filter(post__internal=False), ["text"], secret, "post__thread"
+        ),
         *replace_in(Event.objects.all(), ["reason", "old", "new"], secret, "thread"),
         *replace_in(
             Notification.objects.exclude(kind=Notification.Kind.STATUS),
@@ -103,9 +108,13 @@ def purge_secret(admin: User, thread: Thread, secret: str) -> list[Thread]:
     }
     labels = Label.objects.filter(name__contains=secret.lower())
     holders |= set(Thread.objects.filter(labels__in=labels).values_list("pk", flat=True))
-    files = Attachment.objects.filter(post__thread__in={thread.pk, *holders}).select_related("post")
-    holders |= {file.post.thread_id for file in files if file.post and _purge_file(file, secret)}
-    if not holders:
+    in_notes = replace_in(Post.with_notes.all(), ["text"], secret, "thread")
+    in_notes |= replace_in(PostRevision.objects.all(), ["text"], secret, "post__thread")
+    files = Attachment.objects.filter(post__thread__in={thread.pk, *holders, *in_notes})
+    for file in files.select_related("post"):
+        if file.post and _purge_file(file, secret):
+            (in_notes if file.post.internal else holders).add(file.post.thread_id)
+    if not (holders or in_notes):
         raise RefusalError(
             _("This text is in no post, and in no text file of this thread."), "secret"
         )
@@ -118,8 +127,10 @@ def purge_secret(admin: User, thread: Thread, secret: str) -> list[Thread]:
     replace_in(
         IdempotencyRecord.objects.all(), ["body"], json.dumps(secret, ensure_ascii=False)[1:-1]
     )
+    replace_in(Space.objects.all(), ["name", "description", "template"], secret)
+    replace_in(Label.objects.all(), ["description"], secret)
     secret_purged.send(Thread, secret=secret, threads=threads)
-    return threads
+    return [*threads, *Thread.objects.filter(pk__in=in_notes - holders)]
 
 
 def replace_in(

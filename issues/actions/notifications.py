@@ -16,12 +16,32 @@ Kind = Notification.Kind
 def notify_watchers(
     thread: Thread, kind: Kind, actor: User, besides: Collection[User] = (), **about: Any
 ) -> None:
-    watchers = User.objects.filter(subscriptions__thread=thread, subscriptions__is_watching=True)
-    notify([person for person in watchers if person not in besides], thread, kind, actor, **about)
+    people = [person for person in _watchers_of(thread) if person not in besides]
+    notify(people, thread, kind, actor, **about)
+
+
+def notify_space_watchers(thread: Thread, besides: Collection[User]) -> None:
+    watchers = User.objects.filter(pk__in=thread.space.watches.values("user"))
+    notify([one for one in watchers if one not in besides], thread, Kind.OPENED, thread.author)
+
+
+def notify_of_duplicate(thread: Thread, master: Thread, actor: User) -> None:
+    """Name the master to the watchers who can see it."""
+    watchers = set(_watchers_of(thread))
+    seeing = set(access.viewers_of(master).filter(pk__in=_watchers_of(thread)))
+    notify(seeing, thread, Kind.STATUS, actor, detail=thread.status, other=master)
+    notify(watchers - seeing, thread, Kind.STATUS, actor, detail=thread.status)
+
+
+def _watchers_of(thread: Thread) -> QuerySet[User]:
+    return User.objects.filter(subscriptions__thread=thread, subscriptions__is_watching=True)
 
 
 def notify(people: Iterable[User], thread: Thread, kind: Kind, actor: User, **about: Any) -> None:
     others = [person for person in people if person != actor]
+    if about.get("post") and about["post"].internal:
+        maintainers = set(access.maintainers_of(thread.space_id))
+        others = [person for person in others if person in maintainers]
     _store(
         [Notification(user=one, thread=thread, kind=kind, actor=actor, **about) for one in others]
     )
@@ -49,6 +69,8 @@ def notify_of_regression(people: Iterable[User], thread: Thread, fix: Thread, ve
 
 def mark_read(user: User, thread_id: int | None = None) -> None:
     unread = user.notifications.filter(is_read=False)
+    if user.limited_to:
+        unread = unread.filter(thread__space=user.limited_to)
     if thread_id:
         unread = unread.filter(thread=thread_id)
     unread.update(is_read=True, mail_at=None)

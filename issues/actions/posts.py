@@ -11,6 +11,7 @@ from issues.actions import notifications, subscriptions
 from issues.actions.attachments import attach, mask_in_uploads
 from issues.actions.jobs import locked, save_with_job
 from issues.actions.mentions import follow_references
+from issues.actions.placing import keep_asker, place_in
 from issues.actions.threads import title_from
 from issues.actions.timeline import record_event, text_withdrawn
 from issues.actions.webhooks import queue_webhooks
@@ -53,7 +54,7 @@ def edit_post(
             withdraw_text(thread, post)
             if post.is_question:
                 thread.title = masker.mask(thread.title)
-        if is_new_text or attachments:
+        if (is_new_text or attachments) and not post.internal:
             record_event(thread, Event.Kind.EDITED, actor, post=post)
     return post
 
@@ -74,6 +75,8 @@ def split_off(actor: User, post: Post, title: str = "") -> Thread:
     access.require_authorship(actor, post)
     title = limits.clean_title(title)
     old, post = locked_post(post)
+    if post.internal:
+        raise ConflictError(_("An internal note stays where it is."))
     if post.is_question or post.hidden or post.pk == old.accepted_post_id:
         raise ConflictError(
             _("The question, the accepted answer and hidden replies stay where they are.")
@@ -84,7 +87,10 @@ def split_off(actor: User, post: Post, title: str = "") -> Thread:
     new.private = old.private
     new.hidden = old.hidden
     new.created_at = post.created_at
+    place_in(new, old.space)
     save_with_job(new)
+    if new.in_private_space:
+        keep_asker(new)
     old.events.filter(post=post).update(post=None)
     Notification.objects.filter(post=post).delete()
     Event.objects.filter(post=post).update(other=new)
@@ -99,6 +105,7 @@ def split_off(actor: User, post: Post, title: str = "") -> Thread:
     new.events.create(kind=Event.Kind.SPLIT_FROM, actor=actor, other=old)
     subscriptions.start_watching(post.author, new)
     notifications.notify([post.author], new, Notification.Kind.SPLIT, actor, other=old)
+    notifications.notify_space_watchers(new, besides=[actor])
     queue_webhooks(Topic.OPENED, new, actor)
     return new
 
@@ -109,8 +116,9 @@ def remove_attachment(actor: User, attachment: Attachment) -> None:
     if post := attachment.post:
         access.require_authorship(actor, post)
         thread = locked(post.thread)
-        _withdraw_title(thread, post)
-        record_event(thread, Event.Kind.DETACHED, actor, post=post)
+        if not post.internal:
+            _withdraw_title(thread, post)
+            record_event(thread, Event.Kind.DETACHED, actor, post=post)
     attachment.delete()
 
 
@@ -127,6 +135,6 @@ def _withdraw_title(thread: Thread, post: Post) -> None:
 
 def locked_post(post: Post) -> tuple[Thread, Post]:
     thread = locked(post.thread)
-    if fresh := thread.posts.filter(pk=post.pk).first():
+    if fresh := thread.posts_and_notes.filter(pk=post.pk).first():
         return thread, fresh
     raise ConflictError(_("This reply has been moved to another thread."))

@@ -36,7 +36,9 @@ def transition(
     thread.duplicate_of = master
     if actor:
         queue_webhooks(Topic.STATUS, thread, actor)
-    if actor and notify:
+    if actor and notify and master:
+        notifications.notify_of_duplicate(thread, master, actor)
+    elif actor and notify:
         notifications.notify_watchers(thread, Notification.Kind.STATUS, actor, detail=status)
 
 

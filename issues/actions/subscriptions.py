@@ -25,7 +25,7 @@ def subscribe(
     if affected and watching is None:
         watching = True
     if master != thread and (watching or affected is not None):
-        is_counted = thread.is_public and user.pk != master.author_id
+        is_counted = thread.is_seen_with(master) and user.pk != master.author_id
         _save(user, master, watching or None, affected if is_counted else None)
     return _save(user, thread, watching, affected)
 
@@ -36,22 +36,34 @@ def start_watching(user: User, thread: Thread) -> None:
     Subscription.objects.bulk_create([subscription], ignore_conflicts=True)
 
 
+def watch_again(user: User, thread: Thread) -> None:
+    """Subscribe the user, whatever they chose before."""
+    thread.subscriptions.update_or_create(user=user, defaults={"is_watching": True})
+
+
 def carry_over(duplicate: Thread, master: Thread) -> None:
     """Have a duplicate's watchers watch its locked master, and count its people as affected there.
 
-    Those of a private duplicate are not counted, since that would show that it exists.
+    Whoever has stopped watching the master is left alone. The people of a private duplicate are
+    not counted, since that would show that it exists.
     """
     watchers: list[Subscription] = []
     affected: list[Subscription] = []
     carried = duplicate.subscriptions.filter(is_watching=True, user__in=access.viewers_of(master))
     for old in carried:
         has_failure = old.is_affected or old.user_id == duplicate.author_id
-        if has_failure and duplicate.is_public and old.user_id != master.author_id:
+        if has_failure and duplicate.is_seen_with(master) and old.user_id != master.author_id:
             affected.append(Subscription(user_id=old.user_id, thread=master, is_affected=True))
         else:
             watchers.append(Subscription(user_id=old.user_id, thread=master))
-    _upsert(watchers, ["is_watching"])
-    _upsert(affected, ["is_watching", "is_affected"])
+    Subscription.objects.bulk_create(watchers, ignore_conflicts=True, batch_size=1_000)
+    Subscription.objects.bulk_create(
+        affected,
+        update_conflicts=True,
+        unique_fields=["thread", "user"],
+        update_fields=["is_affected"],
+        batch_size=1_000,
+    )
     _count_affected(master)
 
 
@@ -66,17 +78,6 @@ def _save(user: User, thread: Thread, watching: bool | None, affected: bool | No
     subscription.save()
     _count_affected(thread)
     return subscription
-
-
-def _upsert(subscriptions: list[Subscription], fields: list[str]) -> None:
-    """Store subscriptions. Where a person already has one, only these fields change."""
-    Subscription.objects.bulk_create(
-        subscriptions,
-        update_conflicts=True,
-        unique_fields=["thread", "user"],
-        update_fields=fields,
-        batch_size=1_000,
-    )
 
 
 def _count_affected(thread: Thread) -> None:

@@ -12,7 +12,9 @@ from issues.actions import notifications, subscriptions
 from issues.actions.attachments import attach
 from issues.actions.drafts import Draft
 from issues.actions.jobs import locked, request_work, save_with_job
+from issues.actions.labels import add_labels, require_known_labels
 from issues.actions.mentions import follow_references
+from issues.actions.placing import place_in
 from issues.actions.status import (
     awaits_retest,
     fail_retest,
@@ -23,13 +25,14 @@ from issues.actions.status import (
 from issues.actions.timeline import record_event
 from issues.actions.webhooks import queue_webhooks
 from issues.errors import ConflictError, RefusalError
-from issues.models import Event, Label, Notification, Post, Status, Thread, Topic, User
+from issues.models import Event, Notification, Post, Status, Thread, Topic, User
 from issues.text import summary
 from issues.text.retest import says_still_broken
 
 
 @transaction.atomic
-def open_thread(draft: Draft, *, private: bool = False) -> Thread:
+def open_thread(draft: Draft, *, private: bool = False, space: str | None = None) -> Thread:
+    """Open a thread in the space with this slug, or else in the author's default one."""
     if not (draft.title or draft.text.strip() or draft.attachments):
         raise RefusalError(_("Describe the problem or paste a log."), "text")
     author = draft.author
@@ -37,6 +40,8 @@ def open_thread(draft: Draft, *, private: bool = False) -> Thread:
     thread = Thread(
         author=author, title=title, title_is_provisional=not draft.title, private=private
     )
+    place_in(thread, access.space_to_post_in(author, space))
+    require_known_labels(author, thread.space, draft.labels)
     save_with_job(thread)
     question = thread.posts.create(
         number=0, author=author, text=draft.text, created_at=thread.created_at
@@ -45,7 +50,8 @@ def open_thread(draft: Draft, *, private: bool = False) -> Thread:
     add_labels(thread, draft.labels)
     attach(author, question, draft.attachments)
     subscriptions.start_watching(author, thread)
-    follow_references(author, question)
+    mentioned = follow_references(author, question)
+    notifications.notify_space_watchers(thread, besides=mentioned)
     queue_webhooks(Topic.OPENED, thread, author)
     return thread
 
@@ -67,6 +73,26 @@ def reply(draft: Draft, thread: Thread) -> Post:
     )
     queue_webhooks(Topic.REPLIED, thread, author, post)
     return post
+
+
+@transaction.atomic
+def add_note(draft: Draft, thread: Thread) -> Post:
+    """Add an internal note. The thread is left as it is, so nothing shows others that it exists."""
+    thread = locked(thread)
+    author = draft.author
+    access.require_maintainer(author, thread.space_id)
+    if not (draft.text.strip() or draft.attachments):
+        raise RefusalError(_("Write something first."), "text")
+    note = thread.posts_and_notes.create(
+        number=next_number(thread), author=author, text=draft.text, internal=True
+    )
+    attach(author, note, draft.attachments)
+    subscriptions.start_watching(author, thread)
+    mentioned = follow_references(author, note)
+    notifications.notify_watchers(
+        thread, Notification.Kind.NOTE, author, post=note, besides=mentioned
+    )
+    return note
 
 
 def _follow_reply(thread: Thread, post: Post) -> None:
@@ -139,7 +165,7 @@ def retry_work(actor: User, thread: Thread) -> None:
 
 
 def next_number(thread: Thread) -> int:
-    return int(thread.posts.aggregate(last=Max("number"))["last"]) + 1
+    return int(thread.posts_and_notes.aggregate(last=Max("number"))["last"]) + 1
 
 
 def title_from(text: str) -> str:
@@ -157,18 +183,6 @@ def save_provisional_title(thread: Thread) -> None:
     The caller has locked the thread and found it unchanged, or a purged secret could come back.
     """
     Thread.objects.filter(pk=thread.pk, title_is_provisional=True).update(title=thread.title)
-
-
-def add_labels(thread: Thread, names: list[str]) -> None:
-    set_labels(thread, sorted({*thread.label_names, *names}))
-
-
-def set_labels(thread: Thread, names: list[str]) -> None:
-    if names != thread.label_names:
-        Label.objects.bulk_create([Label(name=name) for name in names], ignore_conflicts=True)
-        thread.labels.set(Label.objects.filter(name__in=names))
-        thread.label_names = names
-        thread.save(update_fields=["label_names"])
 
 
 def _fit(title: str) -> str:

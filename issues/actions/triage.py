@@ -10,8 +10,10 @@ from issues import access, limits
 from issues.actions import notifications, subscriptions
 from issues.actions.drafts import Draft
 from issues.actions.jobs import locked
+from issues.actions.labels import require_known_labels, set_labels
+from issues.actions.placing import move, share
 from issues.actions.status import require_retest_as_seen, require_status_as_seen, transition
-from issues.actions.threads import reply, set_labels
+from issues.actions.threads import add_note, reply
 from issues.actions.timeline import record_event, touch
 from issues.duplicates import master_of
 from issues.errors import RefusalError
@@ -34,6 +36,9 @@ class Changes(TypedDict, total=False):
     add_labels: Iterable[str]
     remove_labels: Iterable[str]
     duplicate_of: int
+    space: str  # A slug.
+    share_with: Collection[str]  # User names.
+    stop_sharing_with: Collection[str]
 
 
 @transaction.atomic
@@ -55,13 +60,15 @@ def update_thread(
     if "duplicate_of" in changes:
         master = _locked_master(actor, thread, changes["duplicate_of"])
     thread = locked(thread)
-    values = _checked(thread, changes)
+    values = _checked(actor, thread, changes)
     wanted = {field: new for field, new in values.items() if new != getattr(thread, field)}
     has_new_master = master is not None and master.pk != thread.duplicate_of_id
     if "status" in wanted or has_new_master:
         require_status_as_seen(thread, seen_statuses)
     for field, new in wanted.items():
         _set(actor, thread, field, new)
+    if changes.get("share_with") or changes.get("stop_sharing_with"):
+        share(actor, thread, changes.get("share_with", ()), changes.get("stop_sharing_with", ()))
     if master and has_new_master:
         transition(thread, Status.DUPLICATE, actor, master=master)
         record_event(thread, Event.Kind.DUPLICATE, actor, other=master, reason=reason)
@@ -75,13 +82,15 @@ def update_thread(
 @transaction.atomic
 def update_threads(actor: User, ids: Collection[int], **changes: Any) -> list[Thread]:
     """Make the same changes to all of the threads, or to none."""
-    access.require_maintainer(actor)
+    access.require_any_maintainer(actor)
     if not 1 <= len(ids) <= MAX_AT_ONCE:
         message = _("Choose from 1 to %(limit)d threads.") % {"limit": MAX_AT_ONCE}
         raise RefusalError(message, "threads")
     threads = list(access.visible_to(actor).filter(pk__in=ids).order_by("pk"))
     if len(threads) < len(set(ids)):
         raise RefusalError(_("There is no such thread, or it is private."), "threads")
+    for thread in threads:
+        access.require_maintainer(actor, thread.space_id)
     # Closing a whole group as duplicates of one member leaves that member as it is.
     others = [thread for thread in threads if thread.pk != changes.get("duplicate_of")]
     return [update_thread(actor, thread, **changes) for thread in others]
@@ -89,26 +98,38 @@ def update_threads(actor: User, ids: Collection[int], **changes: Any) -> list[Th
 
 @transaction.atomic
 def reply_and_update(
-    draft: Draft, thread: Thread, seen_statuses: Collection[str], **changes: Unpack[Changes]
+    draft: Draft,
+    thread: Thread,
+    seen_statuses: Collection[str],
+    *,
+    internal: bool,
+    **changes: Unpack[Changes],
 ) -> Post:
     """Reply, then change the thread's fields. If either is refused, neither is done."""
     if changes:
         require_status_as_seen(locked(thread), seen_statuses)
-    post = reply(draft, thread)
+    post = add_note(draft, thread) if internal else reply(draft, thread)
     if changes:
         update_thread(draft.author, thread, **changes)
     return post
 
 
 @transaction.atomic
-def release(actor: User, version: str) -> list[Thread]:
+def release(actor: User, version: str, space: str | None = None) -> list[Thread]:
     """Ask everyone who waits for a version to try it. Their threads then wait for the asker."""
-    access.require_maintainer(actor)
+    access.require_any_maintainer(actor)
     version = limits.clean_line(version, "version", IDENTIFIER_LENGTH)
-    waiting = Thread.objects.filter(status=Status.FIX_PENDING, fixed_in__iexact=version)
+    waiting = access.maintained_by(actor).filter(
+        status=Status.FIX_PENDING, fixed_in__iexact=version
+    )
+    if named := access.named_space(actor, space):
+        access.require_maintainer(actor, named.pk)
+        waiting = waiting.filter(space=named)
     threads = list(waiting.exclude(fixed_in="").select_for_update(no_key=True).order_by("pk"))
     if not threads:
         raise RefusalError(_("No thread is waiting for this version."), "version")
+    if len({thread.space_id for thread in threads}) > 1:
+        raise RefusalError(_("Several spaces wait for this version. Say which one."), "space")
     for thread in threads:
         transition(thread, Status.NEEDS_INFO, actor, notify=False)
         record_event(thread, Event.Kind.RELEASED, actor, new=thread.fixed_in)
@@ -126,7 +147,7 @@ def confirm_release(actor: User, thread: Thread, seen_version: str) -> Thread:
     return update_thread(actor, thread, status=Status.RESOLVED, seen_statuses=UNSOLVED)
 
 
-def _checked(thread: Thread, changes: Changes) -> dict[str, Any]:
+def _checked(actor: User, thread: Thread, changes: Changes) -> dict[str, Any]:
     """Return the new values by model field. The status is first, as it may clear `fixed_in`."""
     values: dict[str, Any] = {}
     if "status" in changes and "duplicate_of" not in changes:
@@ -144,22 +165,28 @@ def _checked(thread: Thread, changes: Changes) -> dict[str, Any]:
         values["priority"] = changes["priority"]
     if "private" in changes:
         values["private"] = changes["private"]
+    if "space" in changes:
+        values["space"] = access.space_to_post_in(actor, changes["space"])
     return values
 
 
 def _set(actor: User, thread: Thread, field: str, value: Any) -> None:
     access.require_may_set(actor, thread, field, value)
     old = getattr(thread, field)
+    if field == "space":
+        move(thread, value, actor)
+        return
     if field == "status":
         transition(thread, value, actor)
     elif field == "label_names":
+        require_known_labels(actor, thread.space, set(value).difference(old))
         set_labels(thread, value)
     else:
         setattr(thread, field, value)
     if field == "title":
         thread.title_is_provisional = False
     if field == "assignee" and value:
-        subscriptions.start_watching(value, thread)
+        subscriptions.watch_again(value, thread)
         notifications.notify([value], thread, Notification.Kind.ASSIGNED, actor)
     name = "labels" if field == "label_names" else field
     thread.events.create(
@@ -192,7 +219,7 @@ def _assignee(thread: Thread, name: str | None) -> User | None:
     if thread.assignee and name == thread.assignee.name:
         return thread.assignee
     name = limits.within_characters(name, "assignee", _MAX_NAME_LENGTH)
-    if person := access.assignable_people().filter(username__iexact=name).first():
+    if person := access.maintainers_of(thread.space_id).filter(username__iexact=name).first():
         return person
     message = _("Only a maintainer can be assigned a thread, and none has this name.")
     raise RefusalError(message, "assignee")

@@ -18,7 +18,14 @@ _TIME_TO_FIND_A_TITLE = timedelta(seconds=2)
 
 
 def add_webhook(
-    admin: User, *, kind: str, url: str, secret: str, topics: Sequence[str], site_url: str
+    admin: User,
+    *,
+    kind: str,
+    url: str,
+    secret: str,
+    topics: Sequence[str],
+    site_url: str,
+    space: str = "",
 ) -> Webhook:
     """A chat's secret is the one its service gave; a standard webhook's is made here."""
     access.require_admin(admin)
@@ -36,6 +43,7 @@ def add_webhook(
         "secret": secret,
         "topics": list(topics),
         "site_url": site_url,
+        "space": access.named_space(admin, space),
     }
     return Webhook.objects.create(**fields, language=get_language())
 
@@ -61,7 +69,7 @@ def queue_webhooks(
     topic: Topic, thread: Thread, actor: User, post: Post | None = None, **more: Any
 ) -> None:
     """Part of the transaction that made the news, so none is lost and none is false."""
-    hooks = webhooks_for(topic) if thread.is_public else []
+    hooks = [hook for hook in webhooks_for(topic) if hook.may_hear_of(thread)]
     news = {"topic": topic, "thread": thread, "post": post, "actor": actor, "status": thread.status}
     due_at = timezone.now() + _TIME_TO_FIND_A_TITLE
     Delivery.objects.bulk_create(

@@ -23,6 +23,7 @@ class BearerAuthentication(BaseAuthentication):
             raise AuthenticationFailed(_("This token is not valid."))
         if token.is_expired:
             raise AuthenticationFailed(_("This token has expired."))
+        token.user.limited_to = token.space_id
         return token.user, token
 
     def authenticate_header(self, request: Request) -> str:

@@ -26,6 +26,13 @@ class IdField(serializers.IntegerField):
         super().__init__(min_value=0, max_value=2**63 - 1, **kwargs)
 
 
+class SpaceField(serializers.CharField):
+    """A space's slug, which may be left out."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(default="", allow_blank=True, allow_null=True, **kwargs)
+
+
 class OptionalName(serializers.CharField):
     """Stored as an empty string, and given as null."""
 

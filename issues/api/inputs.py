@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from issues.api.fields import IdField, TextField
+from issues.api.fields import IdField, SpaceField, TextField
 from issues.models import Priority, Role, Status
 from issues.text.masks import MAX_LISTED
 
@@ -18,19 +18,24 @@ class DraftSerializer(serializers.Serializer[Any]):
     title = TextField(default="")
 
 
-class NewPostSerializer(serializers.Serializer[Any]):
+class _PostFields(serializers.Serializer[Any]):
     text = TextField(default="")
     attachments = serializers.ListField(child=IdField(), default=list, max_length=100)
     keep = _texts(default=list, max_length=MAX_LISTED)
     hide = _texts(default=list, max_length=MAX_LISTED)
 
 
-class NewThreadSerializer(DraftSerializer, NewPostSerializer):
+class NewPostSerializer(_PostFields):
+    internal = serializers.BooleanField(default=False, help_text="A note for maintainers alone.")
+
+
+class NewThreadSerializer(DraftSerializer, _PostFields):
+    space = SpaceField()
     labels = _texts(default=list)
     private = serializers.BooleanField(default=False)
 
 
-class PostEditSerializer(NewPostSerializer):
+class PostEditSerializer(_PostFields):
     text = TextField(required=False)
     version = serializers.IntegerField(required=False)
 
@@ -48,11 +53,14 @@ class SharedChangesSerializer(ReasonSerializer):
     labels = _texts(required=False)
     add_labels = _texts(required=False)
     remove_labels = _texts(required=False)
+    space = TextField(required=False)
 
 
 class ThreadEditSerializer(SharedChangesSerializer):
     title = TextField(required=False)
     private = serializers.BooleanField(required=False)
+    share_with = _texts(required=False)
+    stop_sharing_with = _texts(required=False)
 
 
 class BulkEditSerializer(SharedChangesSerializer):
@@ -77,6 +85,11 @@ class PurgeSerializer(serializers.Serializer[Any]):
 
 class ReleaseSerializer(serializers.Serializer[Any]):
     version = TextField()
+    space = SpaceField()
+
+
+class AccountLinkSerializer(serializers.Serializer[Any]):
+    account = TextField(help_text="A user name.")
 
 
 class UploadSerializer(serializers.Serializer[Any]):

@@ -17,6 +17,7 @@ class ThreadSerializer(serializers.ModelSerializer[Thread]):
     url = serializers.SerializerMethodField()
     author = serializers.CharField(source="author.name")
     assignee = serializers.CharField(source="assignee.name", allow_null=True)
+    space = serializers.CharField(source="space.slug")
     labels = serializers.ListField(child=serializers.CharField(), source="label_names")
     affected = serializers.IntegerField(source="affected_count")
     external_id = OptionalName()
@@ -32,6 +33,7 @@ class ThreadSerializer(serializers.ModelSerializer[Thread]):
             "url",
             "title",
             "status",
+            "space",
             "author",
             "assignee",
             "labels",
@@ -95,6 +97,7 @@ class PostSerializer(serializers.ModelSerializer[Post]):
             "text",
             "attachments",
             "hidden",
+            "internal",
             "version",
             "created_at",
             "edited_at",
@@ -168,6 +171,25 @@ class PersonSerializer(serializers.ModelSerializer[User]):
 class InvitationSerializer(serializers.Serializer[Any]):
     role = serializers.ChoiceField(Role.choices, default=Role.MEMBER)
     url = serializers.URLField(read_only=True)
+
+
+class OpenInvitationSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField()
+    role = serializers.ChoiceField(Role.choices)
+    inviter = serializers.CharField(source="inviter.name", allow_null=True)
+    expires_at = serializers.DateTimeField()
+
+
+class NamedPersonSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+
+
+class ImportedPersonSerializer(NamedPersonSerializer):
+    id = serializers.IntegerField()
+
+    def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
+        # Declared in the class, it would hide the serializer's own `source`.
+        return super().get_fields() | {"source": serializers.CharField(allow_null=True)}
 
 
 class MaskSerializer(serializers.Serializer[Any]):

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from issues.api.views import attachments, notifications, people, posts, threads
+from issues.api.views import attachments, notifications, people, posts, spaces, threads
 
 thread_routes = [
     path("", threads.ThreadDetail.as_view()),
@@ -9,6 +9,7 @@ thread_routes = [
     path("reopen/", threads.Reopen.as_view()),
     path("hide/", threads.HideThread.as_view()),
     path("purge/", threads.Purge.as_view()),
+    path("shares/", threads.ShareList.as_view()),
     path("subscription/", notifications.OwnSubscription.as_view()),
     path("posts/", posts.PostList.as_view()),
     path("posts/<int:post_id>/", posts.PostDetail.as_view()),
@@ -35,5 +36,15 @@ urlpatterns = [
     path("me/", people.Me.as_view()),
     path("people/", people.PersonList.as_view()),
     path("people/<int:pk>/", people.PersonDetail.as_view()),
-    path("invitations/", people.Invite.as_view()),
+    path("imported-people/", people.ImportedList.as_view()),
+    path("imported-people/<int:pk>/link/", people.LinkImported.as_view()),
+    path("invitations/", people.Invitations.as_view()),
+    path("invitations/<int:pk>/", people.InvitationDetail.as_view()),
+    path("spaces/", spaces.SpaceList.as_view()),
+    path("spaces/<slug:slug>/", spaces.SpaceDetail.as_view()),
+    path("spaces/<slug:slug>/members/", spaces.MemberList.as_view()),
+    path("spaces/<slug:slug>/members/<str:name>/", spaces.MemberDetail.as_view()),
+    path("spaces/<slug:slug>/labels/", spaces.LabelList.as_view()),
+    path("spaces/<slug:slug>/labels/<path:name>/", spaces.LabelDetail.as_view()),
+    path("spaces/<slug:slug>/subscription/", spaces.OwnWatch.as_view()),
 ]

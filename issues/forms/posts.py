@@ -71,12 +71,14 @@ class AskForm(PostForm):
         label=_("Title"), required=False, help_text=_("Optional. Left empty, it is chosen for you.")
     )
     labels = LabelsField(label=_("Labels"), help_text=_("Optional. Separate them with commas."))
+    space = forms.CharField(required=False)
     private = forms.BooleanField(
         label=_("Private: only you and the maintainers can see it"), required=False
     )
 
 
 class ReplyForm(PostForm):
+    internal = forms.BooleanField(label=_("Internal note"), required=False)
     status = forms.ChoiceField(
         label=_("Then set the status"),
         required=False,

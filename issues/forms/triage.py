@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from issues import access
+from issues.actions.placing import would_show_more
 from issues.duplicates import master_of
 from issues.forms.base import ActionForm
 from issues.forms.fields import IdsField, LabelsField, ThreadNumberField
@@ -70,6 +71,11 @@ class ThreadForm(_ChangesForm):
     duplicate_of = ThreadNumberField(
         label=_("Close as a duplicate of"), help_text=_("A thread's number or URL.")
     )
+    space = forms.ChoiceField(label=_("Space"))
+    shared_with = LabelsField(
+        label=_("Also shared with"), help_text=_("User names, separated by commas.")
+    )
+    show_anyway = forms.BooleanField(label=_("Move it anyway"), required=False)
     reason = forms.CharField(
         label=_("Reason"), required=False, help_text=_("Optional. Shown in the timeline.")
     )
@@ -86,34 +92,60 @@ class ThreadForm(_ChangesForm):
             "fixed_in": thread.fixed_in,
             "labels": ", ".join(thread.label_names),
             "private": thread.private,
+            "space": thread.space.slug,
+            "shared_with": ", ".join(sorted(one.username for one in thread.shared_with.all())),
         }
         super().__init__(actor, data, initial=initial)
         self.thread = thread
-        self.set_choices("assignee", _assignees(thread.assignee))
+        self.set_choices("assignee", _assignees([thread.space_id], thread.assignee))
         self.set_choices("status", _statuses(actor, thread))
-        for name in ("assignee", "priority", "fixed_in", "private"):
+        spaces = dict.fromkeys([*access.visible_spaces(actor), thread.space])
+        self.set_choices("space", [(space.slug, space.name) for space in spaces])
+        for name in ("assignee", "priority", "fixed_in", "private", "space", "shared_with"):
             if not access.may_set(actor, thread, name, not thread.private):
                 del self.fields[name]
+        if len(spaces) == 1:
+            self.fields.pop("space", None)
+        if thread.is_public:
+            self.fields.pop("shared_with", None)
         # Only what this person changed is saved, so they cannot undo what another did meanwhile.
         for field in self.fields.values():
             field.show_hidden_initial = True
 
     def clean(self) -> None:
         self.check_master([self.thread])
+        self._check_move()
         changes = {name: self.cleaned_data.get(name) for name in self.changed_data}
         is_pending = changes.get("status", self.thread.status) == Status.FIX_PENDING
         has_version = changes.get("fixed_in", self.thread.fixed_in)
         if is_pending and not has_version and changes.keys() & {"status", "fixed_in"}:
             self.add_error("fixed_in" if "fixed_in" in self.fields else None, NEEDS_VERSION)
 
+    def _check_move(self) -> None:
+        slug = self.cleaned_data.get("space") if "space" in self.changed_data else None
+        space = access.visible_spaces(self.actor).filter(slug=slug or "").first()
+        if space and not self.cleaned_data["show_anyway"] and would_show_more(self.thread, space):
+            message = gettext(
+                "In %(space)s, more people will see this thread or its internal notes."
+            )
+            self.add_error("show_anyway", message % {"space": space.name})
+
+    def _before_and_after(self, name: str) -> tuple[set[str], set[str]]:
+        before = self.fields[name].clean(self.data.get(f"initial-{name}"))
+        return _names(before), _names(self.cleaned_data[name])
+
     def changes(self) -> dict[str, Any]:
         changes = {name: self.cleaned_data[name] for name in self.changed_data}
         changes.pop("close_anyway", None)
+        changes.pop("show_anyway", None)
+        if changes.pop("shared_with", None) is not None:
+            before, after = self._before_and_after("shared_with")
+            changes["share_with"] = after - before
+            changes["stop_sharing_with"] = before - after
         if changes.get("duplicate_of") is None:
             changes.pop("duplicate_of", None)
-        if "labels" in changes:
-            before = _names(self.fields["labels"].clean(self.data.get("initial-labels")))
-            after = _names(changes.pop("labels"))
+        if changes.pop("labels", None) is not None:
+            before, after = self._before_and_after("labels")
             changes["add_labels"] = after - before
             changes["remove_labels"] = before - after
         if seen_status := self.data.get("seen_status"):
@@ -144,8 +176,11 @@ class BulkForm(_ChangesForm):
             chosen = data.getlist("threads")
             data = MultiValueDict({"threads": chosen, "assignee": [actor.username]})
         super().__init__(actor, data)
+        maintained = [
+            one.pk for one in access.visible_spaces(actor) if access.maintains(actor, one.pk)
+        ]
         self.seen_statuses = data.getlist("seen_status") if data else []
-        self.set_choices("assignee", _UNCHANGED + _assignees())
+        self.set_choices("assignee", _UNCHANGED + _assignees(maintained))
 
     def clean(self) -> None:
         chosen = access.visible_to(self.actor).filter(pk__in=self.cleaned_data["threads"])
@@ -161,8 +196,8 @@ class BulkForm(_ChangesForm):
         return _with_assignee(changes) | {"seen_statuses": seen_statuses}
 
 
-def _assignees(current: User | None = None) -> Choices:
-    people = [*access.assignable_people(), current]
+def _assignees(space_ids: Sequence[int], current: User | None = None) -> Choices:
+    people = [*access.maintainers_of(*space_ids), current]
     names = dict.fromkeys(person.name for person in people if person)
     return [(_NOBODY, _("Nobody")), *((name, name) for name in names)]
 

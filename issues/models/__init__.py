@@ -2,11 +2,11 @@ from issues.models.attachments import Attachment
 from issues.models.events import Event
 from issues.models.idempotency import IdempotencyRecord
 from issues.models.jobs import AnalysisJob
-from issues.models.notifications import Notification, Subscription
+from issues.models.notifications import Notification, OutgoingMail, Subscription
 from issues.models.people import Invitation, Role, Token, User
+from issues.models.spaces import Colour, Label, Membership, Space, SpaceRole, SpaceWatch
 from issues.models.threads import (
     FixBasis,
-    Label,
     Post,
     PostRevision,
     Priority,
@@ -19,17 +19,23 @@ from issues.models.webhooks import Delivery, Topic, Webhook
 __all__ = [
     "AnalysisJob",
     "Attachment",
+    "Colour",
     "Delivery",
     "Event",
     "FixBasis",
     "IdempotencyRecord",
     "Invitation",
     "Label",
+    "Membership",
     "Notification",
+    "OutgoingMail",
     "Post",
     "PostRevision",
     "Priority",
     "Role",
+    "Space",
+    "SpaceRole",
+    "SpaceWatch",
     "Status",
     "Subscription",
     "Thread",

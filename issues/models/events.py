@@ -41,6 +41,7 @@ class Event(models.Model):
     field = models.CharField(max_length=20, blank=True)
     old = models.TextField(blank=True)
     new = models.TextField(blank=True)
+    internal = models.BooleanField(default=False)  # Only maintainers see it.
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -29,6 +29,9 @@ class Notification(models.Model):
 
     class Kind(models.TextChoices):
         REPLY = "reply", _("%(actor)s replied")
+        OPENED = "opened", _("%(actor)s asked this")
+        NOTE = "note", _("%(actor)s added an internal note")
+        SHARED = "shared", _("%(actor)s shared this with you")
         MENTION = "mention", _("%(actor)s mentioned you")
         REFERENCE = "reference", _("%(actor)s referred to this in #%(other)s")
         ASSIGNED = "assigned", _("%(actor)s assigned this to you")
@@ -74,8 +77,24 @@ class Notification(models.Model):
     def text(self) -> str:
         detail = Status(self.detail).label if self.kind == self.Kind.STATUS else self.detail
         actor = self.actor.name if self.actor else gettext("Someone")
-        return str(self.Kind(self.kind).label) % {
+        wording = self.Kind(self.kind).label
+        if self.kind == self.Kind.STATUS and self.other_id:
+            wording = _("%(actor)s closed this as a duplicate of #%(other)s")
+        return str(wording) % {
             "actor": actor,
             "other": self.other_id,
             "detail": detail,
         }
+
+
+class OutgoingMail(models.Model):
+    """An e-mail about an account, which the mail server has yet to take."""
+
+    address = models.EmailField()
+    subject = models.TextField()
+    body = models.TextField()
+    due_at = models.DateTimeField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.subject

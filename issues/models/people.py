@@ -1,8 +1,12 @@
+from functools import cached_property
+from typing import NamedTuple
+
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.db import models
 from django.db.models.functions import Lower
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
 
 from issues.accounts.secrets import digest_of
@@ -15,6 +19,11 @@ class Role(models.TextChoices):
     MEMBER = "member", _("Member")
     MAINTAINER = "maintainer", _("Maintainer")
     ADMIN = "admin", _("Admin")
+
+
+class Grants(NamedTuple):
+    roles: dict[int, str]  # By space id.
+    shared_ids: list[int]  # Of the threads that are shared with the person.
 
 
 class UserManager(BaseUserManager["User"]):
@@ -43,9 +52,14 @@ class User(AbstractBaseUser):
     # Set for people known only from an import. Their `username` is made up, so it is never a local
     # person's.
     imported_name = models.CharField(max_length=NAME_LENGTH, blank=True)
+    # The local account of such a person, which is given what they wrote.
+    linked_to = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
+    session_version = models.PositiveIntegerField(default=0)  # Raising it ends their sessions.
     created_at = models.DateTimeField(default=timezone.now)
 
     objects = UserManager()
+
+    limited_to: int | None = None  # A space's id, for a request whose token allows no other.
 
     USERNAME_FIELD = "username"
 
@@ -63,6 +77,22 @@ class User(AbstractBaseUser):
     def name(self) -> str:
         return self.imported_name or self.username
 
+    @cached_property
+    def grants(self) -> Grants:
+        """What the person was given beyond their role. It is read once for each request."""
+        roles = self.memberships.values_list("space", "role")
+        shared = self.shared_threads.values_list("pk", models.Value(""))
+        rows = list(roles.union(shared, all=True))
+        return Grants(
+            {pk: role for pk, role in rows if role}, [pk for pk, role in rows if not role]
+        )
+
+    def get_session_auth_hash(self) -> str:
+        plain = super().get_session_auth_hash()
+        if not self.session_version:
+            return plain
+        return salted_hmac(str(self.session_version), plain, algorithm="sha256").hexdigest()
+
 
 class Token(models.Model):
     """An API token. Only its digest is stored."""
@@ -72,6 +102,7 @@ class Token(models.Model):
     prefix = models.CharField(max_length=12)  # Lets a person tell their tokens apart.
     name = models.CharField(max_length=NAME_LENGTH, blank=True)
     read_only = models.BooleanField(default=False)
+    space = models.ForeignKey("Space", models.CASCADE, null=True, related_name="+")  # Its limit.
     expires_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -8,9 +8,9 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from issues.models.people import User
+from issues.models.spaces import Label, Space
 
 DEMO_SOURCE = "dejalog-demo"
-LABEL_LENGTH = 50
 IDENTIFIER_LENGTH = 200
 URL_LENGTH = 1_000
 WEB_ADDRESS = RegexValidator(r"^https?://\S+$", _("This must be an http or https address."))
@@ -26,7 +26,8 @@ class Status(models.TextChoices):
 
 
 UNSOLVED = (Status.OPEN, Status.NEEDS_INFO, Status.FIX_PENDING)
-PUBLIC = models.Q(private=False, hidden=False)
+OPEN_IN_SPACE = models.Q(private=False, hidden=False)
+PUBLIC = models.Q(private=False, hidden=False, in_private_space=False)
 
 
 class Priority(models.TextChoices):
@@ -53,24 +54,14 @@ class FixBasis(models.TextChoices):
     LIKELY = "likely", _("Likely fix, unconfirmed")
 
 
-class Label(models.Model):
-    name = models.CharField(max_length=LABEL_LENGTH, unique=True)
-
-    class Meta:
-        ordering = ["name"]
-
-    def __str__(self) -> str:
-        return self.name
-
-
 class ThreadQuerySet(models.QuerySet["Thread"]):
     def public(self) -> Self:
-        """Keep the threads that anyone may read. Only these count in shared statistics."""
+        """Keep the threads that anyone may read."""
         return self.filter(PUBLIC)
 
     def with_details(self) -> Self:
         """Fetch all that a list row or an API reply shows in the same query."""
-        return self.select_related("author", "assignee", "duplicate_of")
+        return self.select_related("author", "assignee", "duplicate_of", "space")
 
 
 class Thread(models.Model):
@@ -81,6 +72,9 @@ class Thread(models.Model):
     status = models.CharField(max_length=20, choices=Status, default=Status.OPEN)
     private = models.BooleanField(default=False)
     hidden = models.BooleanField(default=False)  # By a maintainer.
+    space = models.ForeignKey(Space, models.PROTECT, related_name="threads", db_index=False)
+    in_private_space = models.BooleanField(default=False)  # Copied, to spare every list a join.
+    shared_with = models.ManyToManyField(User, related_name="shared_threads")
     priority = models.CharField(max_length=10, choices=Priority, default=Priority.NORMAL)
     turn = models.CharField(max_length=20, choices=Turn, default=Turn.UNANSWERED)
     labels = models.ManyToManyField(Label, related_name="threads")
@@ -127,6 +121,7 @@ class Thread(models.Model):
             models.Index(fields=["-created_at", "-id"], name="thread_by_age"),
             models.Index(fields=["status", "-updated_at", "-id"], name="thread_by_status"),
             models.Index(fields=["status", "turn", "-created_at", "-id"], name="thread_by_queue"),
+            models.Index(fields=["space", "-updated_at", "-id"], name="thread_by_space"),
             models.Index(fields=["source", "external_id"], name="thread_by_source"),
             models.Index(fields=["external_id"], name="thread_by_external_id"),
             models.Index(fields=["id"], condition=~PUBLIC, name="thread_not_public"),
@@ -147,8 +142,20 @@ class Thread(models.Model):
         return self.status in UNSOLVED
 
     @property
-    def is_public(self) -> bool:
+    def is_open_in_space(self) -> bool:
         return not (self.private or self.hidden)
+
+    @property
+    def is_public(self) -> bool:
+        return self.is_open_in_space and not self.in_private_space
+
+    def is_seen_with(self, other: "Thread") -> bool:
+        """Whether the readers of another thread's space may all see this one."""
+        return self.is_public or (self.is_open_in_space and self.space_id == other.space_id)
+
+    @property
+    def posts_and_notes(self) -> models.Manager["Post"]:
+        return self.posts(manager="with_notes")
 
     @property
     def is_settled(self) -> bool:
@@ -173,6 +180,11 @@ class Thread(models.Model):
         )
 
 
+class _WithoutNotes(models.Manager["Post"]):
+    def get_queryset(self) -> models.QuerySet["Post"]:
+        return super().get_queryset().filter(internal=False)
+
+
 class Post(models.Model):
     thread = models.ForeignKey(Thread, models.CASCADE, related_name="posts", db_index=False)
     number = models.PositiveIntegerField()  # The question is 0.
@@ -180,11 +192,16 @@ class Post(models.Model):
     text = models.TextField(blank=True)
     mentions = models.JSONField(default=list)  # User names, in lower case.
     hidden = models.BooleanField(default=False)  # By a maintainer.
+    internal = models.BooleanField(default=False)  # A note that only maintainers see.
     ruled_out = models.BooleanField(default=False)  # A person said that it is not the thread's fix.
     version = models.PositiveIntegerField(default=1)
     external_id = models.CharField(max_length=IDENTIFIER_LENGTH, blank=True)
     edited_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
+
+    # Code that forgets about notes leaves them out, as does `thread.posts`.
+    objects = _WithoutNotes()
+    with_notes = models.Manager["Post"]()
 
     class Meta:
         ordering = ["number"]

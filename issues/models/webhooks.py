@@ -6,6 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from issues.models.people import User
+from issues.models.spaces import Space
 from issues.models.threads import URL_LENGTH, Post, Thread
 
 TEST_TOPIC = "webhook.test"
@@ -31,6 +32,8 @@ class Webhook(models.Model):
     url = models.CharField(max_length=URL_LENGTH)  # For a chat, this is a secret too.
     secret = models.CharField(max_length=200, blank=True)
     topics = models.JSONField()
+    # Without one, it hears of all public threads.
+    space = models.ForeignKey(Space, models.CASCADE, null=True, related_name="+")
     language = models.CharField(max_length=10)
     site_url = models.CharField(max_length=URL_LENGTH)  # For links, where DEJALOG_URL is not set.
     is_active = models.BooleanField(default=True)
@@ -40,6 +43,11 @@ class Webhook(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} · {urlsplit(self.url).hostname}"
+
+    def may_hear_of(self, thread: Thread) -> bool:
+        if self.space_id is None:
+            return thread.is_public
+        return thread.space_id == self.space_id and thread.is_open_in_space
 
 
 class Delivery(models.Model):

@@ -62,7 +62,7 @@ def send(delivery: Delivery) -> float:
     thread = delivery.thread
     post = delivery.post
     is_post_gone = post and (post.hidden or post.thread_id != delivery.thread_id)
-    if is_post_gone or (thread and not thread.is_public):
+    if is_post_gone or (thread and not delivery.webhook.may_hear_of(thread)):
         row.update(state=Delivery.State.WITHHELD)
         return 0
     outcome = _attempt(delivery)

@@ -13,12 +13,13 @@ from django.urls import reverse
 from django.utils import timezone, translation
 
 from issues import access
-from issues.models import Notification, User
+from issues.models import Notification, OutgoingMail, User
 
 logger = logging.getLogger(__name__)
 
 SIGNER_SALT = "unsubscribe"
 _RETRY_AFTER = timedelta(minutes=10)
+_RETRY_SOON_AFTER = timedelta(minutes=1)  # Someone is waiting for these.
 _GIVE_UP_AFTER = timedelta(days=1)
 _BATCH_SIZE = 50
 
@@ -31,7 +32,33 @@ def attempting_mail() -> Iterator[None]:
         logger.warning("Could not send e-mail: %s", error)
 
 
+def send_or_queue(message: EmailMessage) -> bool:
+    """Send an e-mail about an account, or keep it for later. Return whether it was sent."""
+    with attempting_mail():
+        message.send()
+        return True
+    content = {"address": message.to[0], "subject": message.subject, "body": message.body}
+    OutgoingMail.objects.create(**content, due_at=timezone.now() + _RETRY_SOON_AFTER)
+    return False
+
+
 def send_due() -> None:
+    _send_queued()
+    _send_notifications()
+
+
+def _send_queued() -> None:
+    now = timezone.now()
+    with attempting_mail():
+        for mail in OutgoingMail.objects.filter(due_at__lte=now).order_by("due_at")[:_BATCH_SIZE]:
+            row = OutgoingMail.objects.filter(pk=mail.pk)
+            if row.filter(due_at=mail.due_at).update(due_at=now + _RETRY_SOON_AFTER):
+                if now - mail.created_at < _GIVE_UP_AFTER:
+                    EmailMessage(mail.subject, mail.body, to=[mail.address]).send()
+                row.delete()
+
+
+def _send_notifications() -> None:
     now = timezone.now()
     due = (
         Notification.objects.filter(mail_at__lte=now)

@@ -91,6 +91,7 @@ def _payload(delivery: Delivery) -> dict[str, Any]:
             "title": thread.title,
             "status": delivery.status,
             "labels": thread.label_names,
+            "space": thread.space.slug,
         }
         data["post"] = delivery.post_id
     return {"type": delivery.topic, "timestamp": delivery.created_at.isoformat(), "data": data}

@@ -29,6 +29,7 @@ class WebhookForm(ActionForm):
         max_length=200,
         help_text=_("If your Feishu or DingTalk bot has one."),
     )
+    space = forms.CharField(required=False)
     topics = forms.MultipleChoiceField(
         label=_("Events"),
         choices=Topic.choices,
@@ -48,7 +49,7 @@ def webhook_list(request: HttpRequest) -> HttpResponse:
             site_url = request.build_absolute_uri("/").rstrip("/")
             add = partial(webhooks.add_webhook, admin, site_url=site_url, **form.cleaned_data)
             return redirect(submit_once(request, lambda: reverse("webhook", args=[add().pk])))
-    context = {"form": form, "webhooks": Webhook.objects.order_by("pk")}
+    context = {"form": form, "webhooks": Webhook.objects.select_related("space").order_by("pk")}
     return render(request, "issues/webhooks.html", context, status=form.http_status)
 
 

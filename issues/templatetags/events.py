@@ -30,6 +30,7 @@ _WORDING: dict[str, str] = {
     "priority": gettext_noop("%(actor)s set the priority to %(new)s"),
     "assignee": gettext_noop("%(actor)s set the assignee to %(new)s"),
     "fixed_in": gettext_noop("%(actor)s set the fixed-in version to %(new)s"),
+    "space": gettext_noop("%(actor)s moved this from %(old)s to %(new)s"),
     "labels": gettext_noop("%(actor)s set the labels to %(new)s"),
     "private true": gettext_noop("%(actor)s made this private"),
     "private false": gettext_noop("%(actor)s made this public"),

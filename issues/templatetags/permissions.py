@@ -5,5 +5,11 @@ from django import template
 from issues import access
 
 register = template.Library()
-for rule in (access.is_maintainer, access.is_admin, access.can_edit, access.can_read):
+for rule in (
+    access.maintains,
+    access.maintains_any,
+    access.is_admin,
+    access.can_edit,
+    access.can_read,
+):
     register.filter(rule)

@@ -4,16 +4,23 @@ import re
 from collections.abc import Collection
 
 REFERENCE = re.compile(
-    r"(?<![A-Za-z0-9_@#&/])(?:@(?P<name>\w[\w.+@-]{0,149})|#(?P<number>[1-9][0-9]{0,8})(?![A-Za-z0-9]))"
+    r"(?<![A-Za-z0-9_@＠#&/])"
+    r"(?:[@＠](?P<name>\w[\w.+@-]{0,149})|#(?P<number>[1-9][0-9]{0,8})(?![A-Za-z0-9]))"
 )
-_NAME_ENDS = re.compile(r"(?<![A-Za-z0-9_])|(?![A-Za-z0-9_])")
+# Chinese puts no space after a name, so a name in Chinese ends only where a common opener begins.
+_NAME_ENDS = re.compile(
+    r"""
+      (?= [.+@-]* $ )
+    | (?<= [A-Za-z0-9_] ) (?= [.+@-]* [^\x00-\x7f] )
+    | (?<= [^\x00-\x7f] ) (?= 请|你|您|我|麻烦|帮[忙我]|看[一下看]|这[个是里]
+                              | 能[不否]|可以|谢谢|感谢|老师|大佬 )
+    """,
+    re.VERBOSE,
+)
 
 
 def possible_names(typed: str) -> list[str]:
-    """Return the names that a mention may mean, longest first.
-
-    Chinese puts no space after a name, and a sentence may end with one.
-    """
+    """Return the names that a mention may mean, longest first. A sentence may end with one."""
     return [typed[: end.start()].lower() for end in _NAME_ENDS.finditer(typed) if end.start()][::-1]
 
 

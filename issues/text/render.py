@@ -141,7 +141,7 @@ class _ImportedLayout:
 
 def references_in(text: str) -> tuple[list[str], list[int]]:
     """Return the people and the threads that a post's own prose names, each once."""
-    runs = _own_words_in(text) if "@" in text or "#" in text else []
+    runs = _own_words_in(text) if any(mark in text for mark in "@＠#") else []
     found = [match for words in runs for match in REFERENCE.finditer(words)]
     names = dict.fromkeys(match["name"] for match in found if match["name"])
     numbers = dict.fromkeys(int(match["number"]) for match in found if match["number"])

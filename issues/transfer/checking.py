@@ -17,7 +17,7 @@ from issues.actions.attachments import MAX_PER_POST
 from issues.actions.threads import title_from
 from issues.api.fields import TextField, describe_errors
 from issues.errors import RefusalError
-from issues.models import Priority, Status
+from issues.models import Colour, Priority, Status
 from issues.models.people import NAME_LENGTH
 from issues.models.threads import IDENTIFIER_LENGTH, WEB_ADDRESS
 from issues.transfer.records import (
@@ -73,6 +73,7 @@ class _Post(_WithoutNulls):
     created_at = serializers.DateTimeField(default=None)
     accepted = serializers.BooleanField(default=False)
     hidden = serializers.BooleanField(default=False)
+    internal = serializers.BooleanField(default=False)
     ruled_out = serializers.BooleanField(default=False)
     attachments = serializers.ListField(child=_File(), default=list, max_length=MAX_PER_POST)
 
@@ -80,6 +81,21 @@ class _Post(_WithoutNulls):
         if time and not _TIMES[0] <= time < _TIMES[1]:
             raise serializers.ValidationError("This is before 1970, or far in the future.")
         return time
+
+
+class _Label(_WithoutNulls):
+    name = TextField()
+    colour = _one_of(Colour.values, Colour.GREY)
+    description = TextField(default="")
+
+
+class _SpaceSettings(_WithoutNulls):
+    name = TextField(required=False)
+    description = TextField(default="")
+    template = TextField(default="")
+    private = serializers.BooleanField(default=False)
+    members_add_labels = serializers.BooleanField(default=True)
+    labels = serializers.ListField(child=_Label(), default=list, max_length=1_000)
 
 
 class _Thread(_WithoutNulls):
@@ -91,6 +107,8 @@ class _Thread(_WithoutNulls):
     priority = _one_of(Priority.values, Priority.NORMAL)
     private = serializers.BooleanField(default=False)
     hidden = serializers.BooleanField(default=False)
+    space = _identifier()
+    space_settings = _SpaceSettings(default=None)
     labels = serializers.ListField(child=TextField(), default=list)
     assignee = _line()
     fixed = serializers.BooleanField(default=False)
@@ -152,6 +170,8 @@ def _record(entry: Entry, fields: dict[str, Any], folder: Path | None) -> Thread
         labels=labels,
         private=fields["private"],
         hidden=fields["hidden"],
+        space=fields["space"],
+        space_settings=fields["space_settings"],
         assignee=assignee,
         fixed=fields["fixed"],
         answered_in_question=fields["answered_in_question"]
@@ -175,6 +195,8 @@ def _check_posts(title: str, posts: list[PostRecord]) -> None:
             "At most one post can be accepted, and not the question. Nor can that be hidden.",
             "posts",
         )
+    if question.internal:
+        raise RefusalError("The question cannot be an internal note.", "posts")
     if len({post.external_id for post in posts}) < len(posts):
         raise RefusalError("Two posts have the same external_id.", "posts")
 

@@ -12,7 +12,9 @@ from typing import Any
 
 from django.db.models import Prefetch, QuerySet
 
-from issues.models import Attachment, Post, Thread
+from issues.actions.spaces import SETTINGS
+from issues.models import Attachment, Label, Post, Space, Thread
+from issues.models.spaces import GENERAL_ID
 from issues.text.masks import secret_ids
 from issues.transfer.files import appearing_whole
 from issues.transfer.identity import identity_of, post_identity
@@ -22,8 +24,10 @@ _FOLDER = "attachments"
 
 
 def exported_threads() -> QuerySet[Thread]:
-    posts = Post.objects.select_related("author").prefetch_related("attachments")
-    return Thread.objects.with_details().prefetch_related(Prefetch("posts", posts)).order_by("pk")
+    posts = Post.with_notes.select_related("author").prefetch_related("attachments")
+    labels = Prefetch("space__labels", Label.objects.filter(is_defined=True))
+    threads = Thread.objects.with_details().order_by("pk")
+    return threads.prefetch_related(Prefetch("posts", posts), labels)
 
 
 def write(threads: Iterable[Thread], path: Path) -> int:
@@ -51,6 +55,7 @@ def _thread(thread: Thread, folder: Path) -> dict[str, Any]:
     optional = {
         "url": thread.source_url,
         "hidden": thread.hidden,
+        **({} if thread.space_id == GENERAL_ID else _space(thread.space)),
         "assignee": thread.assignee and thread.assignee.name,
         "fixed": thread.fixed_at_source,
         "answered_in_question": thread.answered_in_question,
@@ -73,11 +78,22 @@ def _thread(thread: Thread, folder: Path) -> dict[str, Any]:
     }
 
 
+def _space(space: Space) -> dict[str, Any]:
+    """Every line has its space's settings, so that no part of a split file is made public."""
+    labels = [
+        {"name": label.name, "colour": label.colour, "description": label.description}
+        for label in space.labels.all()
+    ]
+    settings = {name: getattr(space, name) for name in SETTINGS}
+    return {"space": space.slug, "space_settings": settings | {"labels": labels}}
+
+
 def _post(post: Post, thread: Thread, folder: Path) -> dict[str, Any]:
     files = [_file(attachment, folder) for attachment in post.attachments.all()]
     optional = {
         "accepted": post.pk == thread.accepted_post_id,
         "hidden": post.hidden,
+        "internal": post.internal,
         "ruled_out": post.ruled_out,
         "attachments": files,
     }

@@ -111,6 +111,7 @@ class PostRecord:
     created_at: datetime | None
     accepted: bool
     hidden: bool
+    internal: bool
     ruled_out: bool
     attachments: list[FileRecord]
 
@@ -129,6 +130,8 @@ class ThreadRecord:
     labels: list[str]
     private: bool
     hidden: bool
+    space: str  # A slug, or empty for no wish.
+    space_settings: dict[str, Any] | None  # By which to make that space, if it is missing.
     assignee: str
     fixed: bool
     answered_in_question: bool
@@ -139,6 +142,7 @@ class ThreadRecord:
     withheld: frozenset[str]
     file_links: tuple[FileLink, ...]
     warnings: tuple[str, ...]
+    space_id: int | None = None  # Set once its space is found.
 
     @property
     def identity(self) -> Identity:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from issues.models import Post, Thread
-from issues.models.threads import PUBLIC, ThreadQuerySet
+from issues.models.threads import OPEN_IN_SPACE, ThreadQuerySet
 from issues.transfer.client import MissingError
 from issues.transfer.records import BadRecord
 from issues.transfer.stamps import Stamp
@@ -39,7 +39,7 @@ class Source:
     def public_posts(self) -> dict[str, set[str]]:
         """Return the ids of each public thread's imported posts that are not hidden."""
         posts = Post.objects.filter(
-            thread__in=self._threads().filter(PUBLIC), hidden=False
+            thread__in=self._threads().filter(OPEN_IN_SPACE), hidden=False
         ).exclude(external_id="")
         by_thread = defaultdict(set)
         for thread_id, post_id in posts.values_list("thread__external_id", "external_id"):

@@ -8,7 +8,8 @@ from io import BytesIO
 from django.conf import settings
 
 from issues import limits
-from issues.models.threads import LABEL_LENGTH, URL_LENGTH
+from issues.models.spaces import LABEL_LENGTH
+from issues.models.threads import URL_LENGTH
 from issues.text import summary
 from issues.text.masks import Masker
 from issues.transfer.records import FileRecord, PostRecord

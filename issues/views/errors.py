@@ -1,6 +1,7 @@
 """Error replies: a page for people, JSON for tools."""
 
 import errno
+import logging
 import sys
 from collections.abc import Callable
 
@@ -10,11 +11,16 @@ from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
+from requests import RequestException
 
 from issues import limits
 from issues.api.errors import error_response
 from issues.errors import RefusalError
 
+logger = logging.getLogger(__name__)
+
+# KeyError is an answer that lacks what OpenID Connect promises.
+_PROVIDER_FAULTS = (RequestException, KeyError)
 # SQLite reports a quota or a file size limit as a failed write; 53100 is PostgreSQL's disk_full.
 _FULL_DISK = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, "SQLITE_FULL", "SQLITE_IOERR_WRITE", "53100"}
 
@@ -34,6 +40,12 @@ class RefusalMiddleware:
         return self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if request.path_info.startswith("/accounts/oidc/") and isinstance(error, _PROVIDER_FAULTS):
+            logger.warning("The sign-in provider failed: %r", error)
+            detail = _(
+                "The sign-in service is not answering properly. Try again later, or use a password."
+            )
+            return _reply(request, 502, "provider_down", detail)
         return refusal_response(request, error) if isinstance(error, RefusalError) else None
 
 

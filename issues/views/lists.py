@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
 from issues import access
@@ -16,10 +16,10 @@ _PAGE_SIZE = 30
 
 
 def filtered_threads(
-    request: HttpRequest, filter_class: type[SortedThreadFilter]
+    request: HttpRequest, filter_class: type[SortedThreadFilter], query: QueryDict
 ) -> ThreadQuerySet:
     threads = access.visible_to(request.user).with_details().order_by(*ORDERS["updated"].fields)
-    found: ThreadQuerySet = filtered(filter_class(request.GET, threads, request=request))
+    found: ThreadQuerySet = filtered(filter_class(query, threads, request=request))
     return found
 
 

@@ -43,9 +43,7 @@ def thread_page(request: HttpRequest, thread: Thread, panels: Panels) -> HttpRes
 def accept(request: HttpRequest, thread_id: int, post_id: int) -> HttpResponse:
     user = access.signed_in_user(request)
     thread = threads.accept(user, access.visible_thread(user, thread_id), post_id)
-    messages.success(
-        request, _("Resolved. The next person with this failure will be shown this answer.")
-    )
+    messages.success(request, _whom_it_serves(thread))
     return redirect(thread)
 
 
@@ -68,7 +66,7 @@ def reopen(request: HttpRequest, thread_id: int) -> HttpResponse:
 def take(request: HttpRequest, thread_id: int) -> HttpResponse:
     user = access.signed_in_user(request)
     thread = access.visible_thread(user, thread_id)
-    access.require_maintainer(user)
+    access.require_maintainer(user, thread.space_id)
     return redirect(triage.update_thread(user, thread, assignee=user.username))
 
 
@@ -80,22 +78,37 @@ def confirm_release(request: HttpRequest, thread_id: int) -> HttpResponse:
     return redirect(triage.confirm_release(user, thread, request.POST.get("seen_version", "")))
 
 
+def _whom_it_serves(thread: Thread) -> str:
+    if thread.is_public:
+        return _("Resolved. The next person with this failure will be shown this answer.")
+    if thread.is_open_in_space:
+        return _("Resolved. Members of this space who meet this failure will be shown this answer.")
+    return _("Resolved. Only those who can see this thread will be shown this answer.")
+
+
 def _post_reply(request: HttpRequest, form: ReplyForm) -> str:
     """Store the reply, and return its URL."""
     count_request(request)
     changes = form.pop_changes()
+    internal = form.cleaned_data.pop("internal")
     seen_statuses = request.POST.getlist("seen_status")
     draft = prepare_draft(access.signed_in_user(request), **form.cleaned_data)
 
     def write() -> str:
-        post = triage.reply_and_update(draft, form.thread, seen_statuses, **changes)
+        post = triage.reply_and_update(
+            draft, form.thread, seen_statuses, internal=internal, **changes
+        )
         return post.get_absolute_url()
 
     return submit_once(request, write)
 
 
 def _context(viewer: access.Viewer, thread: Thread) -> dict[str, Any]:
-    posts = list(thread.posts.select_related("author").prefetch_related("attachments"))
+    posts = list(
+        access.visible_posts(viewer, thread)
+        .select_related("author")
+        .prefetch_related("attachments")
+    )
     events = list(access.visible_events(viewer, thread).exclude(kind__in=Event.UNSHOWN))
     answer_id = thread.accepted_post_id
     acceptances = [e for e in events if e.kind == Event.Kind.ACCEPTED and e.post_id == answer_id]

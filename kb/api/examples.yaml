@@ -51,7 +51,7 @@ Thread: &thread
   created_at: &time "2026-02-01T03:05:00Z"
   updated_at: *time
 Attachment: {id: 3, url: "https://kb.example.org/api/v1/attachments/3/content/", name: export.log, kind: log, size: 48213, scanned: true}
-Post: &post {id: 27, author: ops, text: Prune old archives., attachments: [], hidden: false, version: 1, created_at: *time, edited_at: null}
+Post: &post {id: 27, author: ops, text: Prune old archives., attachments: [], hidden: false, internal: false, version: 1, created_at: *time, edited_at: null}
 Event: {id: 40, kind: changed, actor: ops, post: null, other: null, field: priority, old: normal, new: high, reason: "", created_at: *time}
 Notice: {id: 5, kind: reply, text: ops replied, thread: 12, post: 27, other: null, actor: ops, read: false, created_at: *time}
 Person: {id: 2, name: ci, role: member, active: true, created_at: *time}
@@ -79,7 +79,7 @@ Match:
   feedback: {worked: 4, failed: 1}
 Hit: {thread: *thread, snippet: No space left on device, highlights: [[3, 8]]}
 KnownIssue:
-  {id: 1, url: "https://kb.example.org/known-issues/1/", title: The export disk is full, symptom: "", cause: "", fix: Prune old archives., affected: "", fixed_in: "2.1", rule_kind: pattern, rule: No space left on device, published: true, thread: 12, source_url: null, updated_at: *time}
+  {id: 1, url: "https://kb.example.org/known-issues/1/", title: The export disk is full, symptom: "", cause: "", fix: Prune old archives., affected: "", fixed_in: "2.1", rule_kind: pattern, rule: No space left on device, published: true, space: null, thread: 12, source_url: null, updated_at: *time}
 FailureGroup:
   id: 4
   url: https://kb.example.org/failures/4/
@@ -98,3 +98,10 @@ NewRunRequest: {text: "OSError: No space left on device", version: "2.0", branch
 PatchedFailureEditRequest: {title: The export disk fills up}
 FailureMergeRequest: {failure: 9}
 FailureSplitRequest: {threads: [12, 15]}
+Space: {slug: acme, url: "https://kb.example.org/spaces/acme/", name: Acme, description: "", template: "Board revision:", private: true, members_add_labels: true}
+NewSpaceRequest: {slug: acme, name: Acme, private: true}
+PatchedSpaceEditRequest: {template: "Board revision:"}
+MemberRequest: {role: maintainer}
+LabelRequest: {colour: red, description: Faults on the kernel's side}
+SpaceWatchRequest: {watching: true}
+AccountLinkRequest: {account: ana}

@@ -4,14 +4,14 @@ from typing import Any
 
 from django.db.models import Q
 from django.utils.translation import gettext as _
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from issues import access, limits
 from issues.api.base import RAW_BODIES, TextEndpoint
-from issues.api.fields import IdField
+from issues.api.fields import IdField, SpaceField
 from issues.api.inputs import DraftSerializer
 from issues.api.serializers import ThreadSerializer
 from kb.known_issues.serializers import KnownIssueSerializer
@@ -28,6 +28,7 @@ class ReportSerializer(DraftSerializer):
 
 
 class MatchQuerySerializer(ReportSerializer):
+    space = SpaceField()
     limit = serializers.IntegerField(default=5, min_value=1, max_value=100)
     status = serializers.ChoiceField(["resolved", "any"], default="resolved")
     before = serializers.DateTimeField(default=None, allow_null=True)
@@ -71,10 +72,14 @@ class Analyze(ReportEndpoint):
 class MatchText(ReportEndpoint):
     serializer_class = MatchesSerializer
 
-    @extend_schema(request={"application/json": MatchQuerySerializer, **RAW_BODIES})
+    @extend_schema(
+        parameters=[OpenApiParameter("space", description="For a raw log.")],
+        request={"application/json": MatchQuerySerializer, **RAW_BODIES},
+    )
     def post(self, request: Request) -> Response:
         """Analyse a text and find the threads most like it, best first."""
         query = self.report(MatchQuerySerializer)
+        viewer = access.within(request.user, query["space"] or request.query_params.get("space"))
         where = ~Q(pk__in=query["exclude"])
         if query["before"]:
             where &= Q(created_at__lt=query["before"])
@@ -85,6 +90,6 @@ class MatchText(ReportEndpoint):
             "with_weak": True,
             "asked_at": query["before"],
         }
-        found = lookup(request.user, query["text"], title=query["title"], **options)
-        failures = failures_in(found, request.user, query["text"], **options)
+        found = lookup(viewer, query["text"], title=query["title"], **options)
+        failures = failures_in(found, viewer, query["text"], **options)
         return self.respond(vars(found) | {"failures": failures})

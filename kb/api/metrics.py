@@ -71,6 +71,6 @@ class Metrics(Endpoint):
 
     @extend_schema(responses={(200, "text/plain"): str})
     def get(self, request: Request) -> HttpResponse:
-        """Give the site's figures in Prometheus's format. For maintainers."""
-        access.require_maintainer(request.user)
+        """Give the site's figures in Prometheus's format. For its maintainers."""
+        access.require_maintainer(request.user, None)
         return HttpResponse(generate_latest(_Site()), content_type=CONTENT_TYPE_LATEST)

@@ -17,6 +17,7 @@ from kb.search.words import LAST_PAGE, PAGE_SIZE, Hit, search
 class SearchQuerySerializer(serializers.Serializer[Any]):
     q = serializers.CharField(max_length=MAX_QUERY_LENGTH)
     page = serializers.IntegerField(default=1, min_value=1, max_value=LAST_PAGE)
+    space = serializers.CharField(required=False)
     status = serializers.CharField(required=False)
     label = serializers.CharField(required=False)  # type: ignore[assignment]
     toolchain = serializers.CharField(required=False)
@@ -50,16 +51,16 @@ class Search(Endpoint):
         parameters.is_valid(raise_exception=True)
         filters = dict(parameters.validated_data)
         page = filters.pop("page")
-        query = Query.parse(filters.pop("q"), request.user, filters)
+        viewer = access.within(request.user, filters.pop("space", None))
+        query = Query.parse(filters.pop("q"), viewer, filters)
         if query.is_log:
-            return self.respond({"results": self.matched(query) if page == 1 else [], "next": None})
-        hits, has_more = search(query, access.visible_to(request.user), page)
+            hits = _matched(query, viewer) if page == 1 else []
+            return self.respond({"results": hits, "next": None})
+        hits, has_more = search(query, access.visible_to(viewer), page)
         next_url = replace_query_param(request.build_absolute_uri(), "page", page + 1)
         return self.respond({"results": hits, "next": next_url if has_more else None})
 
-    def matched(self, query: Query) -> list[Hit]:
-        viewer = self.request.user
-        found = lookup(
-            viewer, query.text, limit=PAGE_SIZE, where=query.condition, resolved_only=False
-        )
-        return [Hit(match.thread, [match.reasons[0].text]) for match in found.matches]
+
+def _matched(query: Query, viewer: access.Viewer) -> list[Hit]:
+    found = lookup(viewer, query.text, limit=PAGE_SIZE, where=query.condition, resolved_only=False)
+    return [Hit(match.thread, [match.reasons[0].text]) for match in found.matches]

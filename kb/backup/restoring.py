@@ -31,6 +31,7 @@ def restore(path: Path) -> None:
             _restore_files(archive)
             with transaction.atomic(), connection.cursor() as cursor:
                 for model in models:
+                    model._base_manager.all()._raw_delete(connection.alias)  # What migrating made.
                     with archive.open(f"tables/{model._meta.db_table}.jsonl") as lines:
                         tables.load(model, lines)
                 for statement in [

@@ -59,7 +59,7 @@ def main(arguments: list[str]) -> int:
             _warn(
                 f"Cannot open {name} here, so the values of secret variables are not masked in it."
             )
-        answer = _post(options, "match/", log)
+        answer = _post(options, f"match/?{urlencode(_place(options))}", log)
         answer |= _report(options, log, masker)
         if options.summary:
             _append(options.summary, markdown_summary(answer))
@@ -78,9 +78,14 @@ def _warn(message: str) -> None:
     print(f"dejalog match: {printable(message)}", file=sys.stderr)
 
 
+def _place(options: argparse.Namespace) -> dict[str, str]:
+    return {"space": options.space} if options.space else {}
+
+
 def _report(options: argparse.Namespace, log: Body, masker: Masker) -> dict[str, Any]:
     """Do what --post or --record asks, and return what that adds to the answer."""
     query = {
+        **_place(options),
         "labels": [masker.mask_text(label) for label in options.label],
         "private": options.private,
         "link": masker.mask_text(options.link),
@@ -126,6 +131,7 @@ def _options(arguments: list[str]) -> argparse.Namespace:
         default=os.environ.get("DEJALOG_TOKEN", "").strip(),
         help="default: DEJALOG_TOKEN",
     )
+    parser.add_argument("--space", default="", help="look only there, and report there")
     parser.add_argument("--json", action="store_true", help="print the server's reply")
     parser.add_argument("--summary", metavar="FILE", help="add a summary in Markdown to this file")
     reporting = parser.add_mutually_exclusive_group()

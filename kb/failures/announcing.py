@@ -1,10 +1,9 @@
 """Tell the people who fixed a failure that it is back, once for each time that it comes back."""
 
-from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
-from issues.access import is_maintainer
+from issues import access
 from issues.actions.notifications import notify_of_regression
 from issues.actions.webhooks import queue_webhooks
 from issues.models import Event, Notification, Thread, Topic, User
@@ -23,22 +22,29 @@ def announce_regressions(thread: Thread) -> None:
     everything = Sightings(Member.objects.all(), Occurrence.objects.all()).of_failures(failure_ids)
     if not fixed_versions(everything):
         return
-    public = Sightings.visible_to(AnonymousUser()).of_failures(failure_ids)
+    public = Sightings.visible_to(access.Anyone()).of_failures(failure_ids)
     with transaction.atomic():
         failure = FailureGroup.objects.select_for_update(no_key=True).get(pk=failure_ids[0])
-        _announce(failure, public, Audience.EVERYONE)
-        _announce(failure, everything, Audience.MAINTAINERS)
+        _announce(failure, public, public.members, Audience.EVERYONE)
+        if thread.in_private_space:
+            inside = Sightings.visible_to(access.Anyone(thread.space_id)).of_failures(failure_ids)
+            own = inside.members.filter(thread__space=thread.space_id)
+            _announce(failure, inside, own, Audience.EVERYONE)
+        _announce(failure, everything, everything.members, Audience.MAINTAINERS)
 
 
-def _announce(failure: FailureGroup, sightings: Sightings, audience: Audience) -> None:
-    showing = regressions(failure.pk, sightings)
-    members = failure.members.filter(thread__in=showing)
-    if not showing:
-        failure.members.filter(announced_to=audience).update(announced_to=Audience.NOBODY)
-    elif not members.filter(announced_to__gte=audience).exists():
-        thread = Thread.objects.get(pk=max(showing))
-        _tell(failure, thread, showing[thread.pk], audience)
-    members.filter(announced_to__lt=audience).update(announced_to=audience)
+def _announce(
+    failure: FailureGroup, sightings: Sightings, among: QuerySet[Member], audience: Audience
+) -> None:
+    """Tell an audience of a regression that it sees in one of some threads."""
+    found = regressions(failure.pk, sightings)
+    showing = among.filter(thread__in=found)
+    newest = showing.select_related("thread").order_by("thread").last()
+    if newest is None:
+        among.filter(announced_to__gte=audience).update(announced_to=Audience.NOBODY)
+    elif not showing.filter(announced_to__gte=audience).exists():
+        _tell(failure, newest.thread, found[newest.pk], audience)
+    showing.filter(announced_to__lt=audience).update(announced_to=audience)
 
 
 def _tell(failure: FailureGroup, thread: Thread, found: Comparison, audience: Audience) -> None:
@@ -54,7 +60,7 @@ def _tell(failure: FailureGroup, thread: Thread, found: Comparison, audience: Au
         }
         queue_webhooks(Topic.REGRESSED, thread, thread.author, details={"failure": details})
     else:
-        people = {person for person in people if is_maintainer(person)}
+        people &= set(access.maintainers_of(thread.space_id))
     told = Notification.objects.filter(
         kind=Notification.Kind.REGRESSION, thread=thread, other=fixed, detail=version
     )

@@ -8,9 +8,9 @@ from django.utils.translation import gettext as _
 
 from issues import access, limits
 from issues.errors import ConflictError, RefusalError
+from issues.locks import lock_until_commit
 from issues.models import User
-from kb.access import visible_failure
-from kb.database import lock_until_commit
+from kb.access import require_can_curate, visible_failure, visible_members
 from kb.failures.grouping import GROUPS_LOCK, redirect, with_duplicates
 from kb.models import FailureGroup, Member
 
@@ -41,6 +41,7 @@ def merge(actor: User, failure: FailureGroup, other_id: int) -> FailureGroup:
     except Http404 as missing:
         raise RefusalError(str(missing), "failure") from None
     if other != failure:
+        require_can_curate(actor, other)
         other.members.update(failure=failure)
         redirect(other, failure.pk)
         failure.title = failure.title or other.title
@@ -56,11 +57,12 @@ def split(actor: User, failure: FailureGroup, thread_ids: Collection[int]) -> Fa
     chosen = set(thread_ids)
     if not chosen:
         raise RefusalError(_("Choose the threads to split off."), "threads")
-    if failure.members.filter(thread__in=chosen).count() < len(chosen):
+    visible = visible_members(actor).filter(failure=failure)
+    if visible.filter(thread__in=chosen).count() < len(chosen):
         raise ConflictError(_("Not all of these threads are in this failure now."), "threads")
     moving = failure.members.filter(thread__in=with_duplicates(chosen))
     staying = failure.members.exclude(thread__in=moving.values("thread"))
-    if not staying.exists():
+    if not (staying & visible).exists():
         raise RefusalError(_("At least one thread must stay."), "threads")
     new = FailureGroup.objects.create(is_curated=True)
     # Later reports follow a cause line that has left whole. So a split undoes a merge.
@@ -75,6 +77,8 @@ def split(actor: User, failure: FailureGroup, thread_ids: Collection[int]) -> Fa
 
 
 def _locked(actor: User, failure: FailureGroup) -> FailureGroup:
-    access.require_maintainer(actor)
+    access.require_any_maintainer(actor)
     lock_until_commit(GROUPS_LOCK)
-    return visible_failure(actor, failure.pk)
+    failure = visible_failure(actor, failure.pk)
+    require_can_curate(actor, failure)
+    return failure

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 from datetime import timedelta
-from functools import cache, partial
 
 from django.conf import settings
-from django.contrib.auth.models import AnonymousUser
 from django.core.mail import EmailMessage
 from django.db import transaction
 from django.db.models import Q
@@ -13,6 +11,7 @@ from django.urls import reverse
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
+from issues import access
 from issues.actions.webhooks import webhooks_for
 from issues.models import Topic, User, Webhook
 from issues.notifications.mail import address_of, attempting_mail
@@ -28,10 +27,10 @@ def send_due() -> None:
     """Send the digest of the last whole week, from Monday to Sunday, to whoever has not had it."""
     today = timezone.now().date()
     week = Period.ending(today - timedelta(days=today.weekday() + 1), days=7)
-    public_insights = cache(partial(insights_for, AnonymousUser(), week))
     for hook in webhooks_for(Topic.DIGEST):
         if not _has_had(hook, week):
-            _queue(hook, public_insights())
+            viewer = access.limited_to_space(access.Anyone(hook.space_id), hook.space)
+            _queue(hook, insights_for(viewer, week))
     if settings.SENDS_MAIL:
         is_due = Q(digest_sent_at=None) | Q(digest_sent_at__lt=week.end)
         with attempting_mail():
@@ -58,7 +57,8 @@ def _queue(hook: Webhook, found: Insights) -> None:
             name: [one.failure.group.pk for one in getattr(found, name)] for name in _headings()
         },
     }
-    hook.deliveries.create(topic=Topic.DIGEST, text=text, path=_path(found), details=details)
+    path = _path(found) + (f"&space={hook.space.slug}" if hook.space else "")
+    hook.deliveries.create(topic=Topic.DIGEST, text=text, path=path, details=details)
 
 
 def _mail(user: User, week: Period) -> None:

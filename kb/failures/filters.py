@@ -11,7 +11,7 @@ from drf_spectacular.utils import extend_schema_field
 
 from issues.filters import SortedThreadFilter, ThreadFilter
 from issues.models import Thread
-from issues.models.threads import ThreadQuerySet
+from issues.models.threads import OPEN_IN_SPACE, PUBLIC, ThreadQuerySet
 from kb.access import visible_articles
 from kb.analysis import Category
 from kb.analysis.results import ENVIRONMENT_KEYS
@@ -33,9 +33,11 @@ def has_outcome(name: str) -> Q:
     """Return the filter behind a figure of the insights."""
     is_asked_here = Q(source="")
     was_shown = is_asked_here & Q(shown_fix__isnull=False)
+    in_own_space = OPEN_IN_SPACE & Q(space=OuterRef("thread__space"))
+    is_seen_here = Exists(Thread.objects.filter(PUBLIC | in_own_space, pk=OuterRef("target")))
     solved = Feedback.objects.filter(
-        thread=OuterRef("pk"), kind=Feedback.Kind.SOLVED, can_manage=True
-    ).filter(target__in=Thread.objects.public())
+        is_seen_here, thread=OuterRef("pk"), kind=Feedback.Kind.SOLVED, can_manage=True
+    )
     return {
         "answered": Q(diagnosis__seconds_to_reply__isnull=False),
         "fixed": has_sure_fix() & Q(diagnosis__seconds_to_fix__isnull=False),

@@ -39,7 +39,9 @@ class PeriodForm(ActionForm):
 
 class DescriptionForm(ActionForm):
     title = forms.CharField(
-        label=_("Title"), required=False, help_text=_("Left empty, the cause line serves.")
+        label=_("Title"),
+        required=False,
+        help_text=_("Left empty, the cause line serves. Everyone who meets this failure sees it."),
     )
     symptom = forms.BooleanField(label=_("A symptom: many faults lead to it"), required=False)
     # What the page showed, so that saving undoes nobody else's change to the other field.

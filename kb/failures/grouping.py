@@ -5,11 +5,12 @@ from collections.abc import Collection, Mapping, Sequence
 from django.db import transaction
 from django.db.models import Count, Q
 
+from issues import access
 from issues.duplicates import master_ids
+from issues.locks import lock_until_commit
 from issues.models import Thread
 from issues.models.threads import ThreadQuerySet
 from kb.analyzer import analyzer
-from kb.database import lock_until_commit
 from kb.matching.agreement import best_agreement
 from kb.matching.profile import CauseLike
 from kb.models import Cause, FailureGroup, FailureKey, Member
@@ -136,21 +137,32 @@ def _hand_on_key(old: Cause, new: Cause) -> None:
 def _join_duplicates(family: ThreadQuerySet, members: dict[int, Member]) -> None:
     """Put duplicates in their master's failure. A master with none takes its first duplicate's.
 
-    Only public threads lend their failure, so that nothing restricted moves what others see.
+    A thread lends its failure only where all can see it, so nothing restricted moves the rest.
     """
-    duplicates = list(family.exclude(duplicate_of=None))
-    ends = master_ids({one.duplicate_of_id or 0 for one in duplicates}, Thread.objects.public())
-    pairs = [(one, ends[one.duplicate_of_id]) for one in duplicates if one.duplicate_of_id in ends]
+    threads = family.in_bulk()
+    pairs = _with_masters([one for one in threads.values() if one.duplicate_of_id])
 
     def member(pk: int) -> Member:
         return members.setdefault(pk, Member(thread_id=pk, signature=""))
 
     for duplicate, master_id in pairs:
-        if duplicate.is_public and not member(master_id).failure_id:
+        is_seen_there = master_id in threads and duplicate.is_seen_with(threads[master_id])
+        if is_seen_there and not member(master_id).failure_id:
             member(master_id).failure_id = member(duplicate.pk).failure_id
     for duplicate, master_id in pairs:
         if member(master_id).failure_id and not member(duplicate.pk).is_placed:
             member(duplicate.pk).failure_id = member(master_id).failure_id
+
+
+def _with_masters(duplicates: Sequence[Thread]) -> list[tuple[Thread, int]]:
+    """Pair each duplicate with the id of its last master that all its space's readers see."""
+    ends: dict[tuple[int, int], int] = {}
+    for space_id in {one.space_id for one in duplicates}:
+        named = {one.duplicate_of_id or 0 for one in duplicates if one.space_id == space_id}
+        found = master_ids(named, access.visible_to(access.Anyone(space_id)))
+        ends |= {(space_id, pk): end for pk, end in found.items()}
+    pairs = [(one, ends.get((one.space_id, one.duplicate_of_id or 0))) for one in duplicates]
+    return [(one, end) for one, end in pairs if end]
 
 
 def _save(before: Mapping[int, Member], after: Mapping[int, Member]) -> None:

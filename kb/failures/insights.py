@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import median_low
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Exists, OuterRef
+from django.db.models import Count, Min
 
 from issues import access
 from issues.models.threads import ThreadQuerySet
@@ -15,7 +15,6 @@ from kb.failures.periods import Period
 from kb.failures.regressions import fixed_versions, regressed_ids
 from kb.failures.sightings import Sightings
 from kb.failures.summaries import Summary, summaries_of
-from kb.models import FailureGroup
 
 _MAX_LISTED = 8
 _MIN_RISE = 2
@@ -91,20 +90,25 @@ def _trends(sightings: Sightings, period: Period) -> dict[str, list[Trend]]:
     # A run that opened a thread is one sighting, and not two.
     seen = threads | runs
     seen_before = threads_before | runs_before
-    earlier = sightings.members.filter(failure=OuterRef("pk"), thread__created_at__lt=period.start)
-    old = set(
-        FailureGroup.objects.filter(Exists(earlier), pk__in=seen).values_list("pk", flat=True)
-    )
+    beginnings = sightings.of_failures(seen).members.values_list("failure")
+    firsts = beginnings.annotate(Min("thread"), Min("thread__created_at"))
+    first_thread = {pk: thread_id for pk, thread_id, _moment in firsts}
+    old = {pk for pk, _thread_id, moment in firsts if moment < period.start}
     described = sightings.members.filter(thread__known_issue_hits__known_issue__published=True)
     has_article = set(described.values_list("failure", flat=True).distinct())
     rises = seen - seen_before
     back = regressed_ids(within, fixed_versions(sightings.of_failures(seen)))
+
+    def most(ids: Iterable[int], counts: Counter[int]) -> list[int]:
+        ordered = sorted(ids, key=lambda pk: (counts[pk], first_thread.get(pk, 0)), reverse=True)
+        return ordered[:_MAX_LISTED]
+
     chosen = {
-        "top": _most(seen, seen),
-        "new": _most(seen.keys() - old, seen),
-        "rising": _most((pk for pk in old & rises.keys() if rises[pk] >= _MIN_RISE), rises),
-        "regressed": _most(back, seen),
-        "without_article": _most(
+        "top": most(seen, seen),
+        "new": most(seen.keys() - old, seen),
+        "rising": most((pk for pk in old & rises.keys() if rises[pk] >= _MIN_RISE), rises),
+        "regressed": most(back, seen),
+        "without_article": most(
             (pk for pk in seen.keys() - has_article if seen[pk] >= _MIN_RECURRENCES), seen
         ),
     }
@@ -116,7 +120,3 @@ def _trends(sightings: Sightings, period: Period) -> dict[str, list[Trend]]:
         ]
         for name, listed in chosen.items()
     }
-
-
-def _most(ids: Iterable[int], counts: Counter[int]) -> list[int]:
-    return sorted(ids, key=lambda pk: (counts[pk], pk), reverse=True)[:_MAX_LISTED]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, Max, Min, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils.translation import gettext_lazy as _
 from rest_framework import serializers
@@ -27,6 +27,7 @@ _MAX_WORDS = 10
 
 
 class FailureQuerySerializer(serializers.Serializer[Any]):
+    space = serializers.CharField(required=False, max_length=200)
     state = serializers.ChoiceField(State.choices, required=False)
     toolchain = serializers.CharField(required=False, max_length=200)
     category = serializers.ChoiceField([one.value for one in Category], required=False)
@@ -89,11 +90,12 @@ def _in_order(
 ) -> QuerySet[Any] | Sequence[int]:
     if sort == "people":
         people = sightings.people_counts()
-        ids = members.values_list("failure", flat=True).distinct()
-        return sorted(ids, key=lambda pk: (people[pk], pk), reverse=True)
+        first = dict(members.values_list("failure").annotate(Min("thread")))
+        return sorted(first, key=lambda pk: (people[pk], first[pk]), reverse=True)
     measure: Count | Max = Count("pk")
     if sort == "last_seen":
         runs = sightings.runs.filter(thread=OuterRef("thread")).order_by("-created_at")
         measure = Max(Coalesce(Subquery(runs.values("created_at")[:1]), "thread__created_at"))
-    measured = members.values("failure").annotate(measure=measure)
-    return measured.order_by("-measure", "-failure").values_list("failure", flat=True)
+    measured = members.values("failure").annotate(measure=measure, first=Min("thread"))
+    # Ties go by a thread that the reader sees, since a private one may have given a failure its id.
+    return measured.order_by("-measure", "-first").values_list("failure", flat=True)

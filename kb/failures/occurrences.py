@@ -13,15 +13,15 @@ from issues.actions import attachments, subscriptions
 from issues.actions.drafts import Draft, prepare_draft
 from issues.actions.threads import open_thread
 from issues.duplicates import master_ids
-from issues.models import Attachment, Thread, User
-from issues.models.threads import URL_LENGTH
+from issues.locks import lock_until_commit
+from issues.models import Attachment, Space, Thread, User
+from issues.models.threads import OPEN_IN_SPACE, URL_LENGTH
 from issues.text.masks import Masker
 from kb.access import visible_runs
 from kb.analysis.results import CONFIDENT
 from kb.analysis.signature import signature_of
 from kb.analysis.test_runs.folding import identity_of
 from kb.analyzer import analyzer
-from kb.database import lock_until_commit
 from kb.links.also_open import MAY_BE_UNSOLVED
 from kb.matching.agreement import failure_key
 from kb.models import FailureKey, Member, Occurrence
@@ -45,12 +45,21 @@ class Run:
     is_specific: bool
     private: bool
     link: str
+    space: Space
 
 
 def prepare_run(
-    reporter: User, text: str, *, title: str, labels: Collection[str], private: bool, link: str
+    reporter: User,
+    text: str,
+    *,
+    title: str,
+    labels: Collection[str],
+    private: bool,
+    link: str,
+    space: str | None,
 ) -> Run:
     """Analyse and mask a log. This is slow, so it is done before any transaction begins."""
+    place = access.space_to_post_in(reporter, space)
     link = limits.clean_line(link, "link", URL_LENGTH)
     cause = next(iter(analyzer().analyze(text, mask=True).causes), None)
     data = text.encode()
@@ -68,6 +77,7 @@ def prepare_run(
         is_specific=bool(cause and failure_key(cause) and cause.confidence > CONFIDENT),
         private=private,
         link=link,
+        space=place,
     )
 
 
@@ -79,7 +89,7 @@ def record_run(run: Run) -> Reported:
     joined = _open_thread_with(run)
     if joined:
         Attachment.objects.filter(pk__in=run.draft.attachments).delete()
-    thread = joined or open_thread(run.draft, private=run.private)
+    thread = joined or open_thread(run.draft, private=run.private, space=run.space.slug)
     count_on(thread, Occurrence(reporter=reporter, signature=run.signature, link=run.link))
     return Reported(thread, not joined, visible_runs(reporter).filter(thread=thread).count())
 
@@ -93,7 +103,7 @@ def count_on(thread: Thread, run: Occurrence) -> None:
     """Store a run. It moves up a thread that waits for a fix, unless that would give it away."""
     run.thread = thread
     run.save()
-    if not thread.is_unsolved or (run.private and thread.is_public):
+    if not thread.is_unsolved or (run.private and thread.is_open_in_space):
         return
     thread.updated_at = timezone.now()
     thread.save(update_fields=["updated_at"])
@@ -103,7 +113,7 @@ def count_on(thread: Thread, run: Occurrence) -> None:
 
 
 def _open_thread_with(run: Run) -> Thread | None:
-    """Return the oldest unsolved thread that a run may join.
+    """Return the oldest unsolved thread of its space that a run may join.
 
     A vague or doubtful cause joins only what the same account reported. A private run joins only
     that account's private threads.
@@ -118,9 +128,9 @@ def _open_thread_with(run: Run) -> Thread | None:
         has_failure = unplaced.values("thread").union(members.values("thread"))
     else:
         has_failure = runs.filter(reporter=reporter).values("thread")
-    unsolved = access.visible_to(reporter).filter(MAY_BE_UNSOLVED)
+    unsolved = access.visible_to(reporter).filter(MAY_BE_UNSOLVED, space=run.space)
     ids = unsolved.filter(pk__in=has_failure).values_list("pk", flat=True)
     masters = Thread.objects.filter(pk__in=master_ids(ids, unsolved).values())
     if run.private:
         return masters.filter(private=True, hidden=False, author=reporter).order_by("pk").first()
-    return masters.public().order_by("pk").first()
+    return masters.filter(OPEN_IN_SPACE).order_by("pk").first()

@@ -1,14 +1,15 @@
 """All that a failure's page shows above its threads."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from django.db.models import Count
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from issues.access import Viewer, is_maintainer, visible_to
+from issues.access import Viewer, visible_to
 from issues.models import Thread
-from kb.access import visible_articles
+from kb.access import can_curate, visible_articles
 from kb.failures.charts import Chart, Series, chart_of, counts_by_span
 from kb.failures.periods import Period
 from kb.failures.regressions import Comparison, regressions
@@ -19,6 +20,7 @@ from kb.matching.profile import Report
 from kb.matching.ranking import candidates_for
 from kb.models import FailureGroup, FailureKey, KnownIssue, Occurrence
 from kb.search.index import SiteCorpus
+from kb.search.scopes import scopes_for
 
 _MAX_FIXES = 10
 _MAX_RUNS = 20
@@ -37,10 +39,12 @@ class Overview:
     fix_count: int
     runs: list[Occurrence]  # The latest.
     articles: list[KnownIssue]
+    can_curate: bool
     similar: list[Summary]  # For a maintainer to merge.
 
 
-def overview_of(failure: FailureGroup, viewer: Viewer) -> Overview:
+def overview_of(failure: FailureGroup, viewer: Viewer, filters: Mapping[str, str]) -> Overview:
+    """`filters` are those by which a list of threads shows as much as the viewer is shown here."""
     sightings = Sightings.visible_to(viewer).of_failures([failure.pk])
     details = details_of_one(failure, sightings)
     # Up to today, so that it shows whether the failure has stopped.
@@ -56,18 +60,20 @@ def overview_of(failure: FailureGroup, viewer: Viewer) -> Overview:
     fixes = fixes_of(fixed.values())
     hitting = visible_articles(viewer).filter(hits__thread__in=sightings.members.values("thread"))
     articles = hitting.alias(shared=Count("hits")).order_by("-published", "-shared", "-pk")
+    is_curator = can_curate(viewer, failure)
     return Overview(
         failure=details,
         regressions=regressions(failure.pk, sightings),
         thread_chart=chart_of(
-            period, [Series("opened", _("Threads"), opened)], {"failure": failure.pk}
+            period, [Series("opened", _("Threads"), opened)], {"failure": failure.pk, **filters}
         ),
         run_chart=chart_of(period, [Series("ran", _("Runs"), ran)]) if details.runs else None,
         fixes=[(fixed[pk], fixes[pk]) for pk in by_merit if pk in fixes],
         fix_count=len(by_merit),
         runs=list(sightings.runs.select_related("reporter").order_by("-pk")[:_MAX_RUNS]),
         articles=list(articles[:_MAX_ARTICLES]),
-        similar=_similar(details, viewer) if is_maintainer(viewer) else [],
+        can_curate=is_curator,
+        similar=_similar(details, viewer) if is_curator else [],
     )
 
 
@@ -79,7 +85,7 @@ def _similar(details: Details, viewer: Viewer) -> list[Summary]:
     others = visible_to(viewer).exclude(member__failure=details.group)
     likeness = {
         one.agreement.theirs.signature: one.agreement.likeness
-        for one in candidates_for(report, SiteCorpus(others))
+        for one in candidates_for(report, SiteCorpus(others, scopes_for(viewer)))
         if one.agreement and one.agreement.is_similar and not one.agreement.has_other_subject
     }
     keys = FailureKey.objects.filter(signature__in=likeness).exclude(failure=details.group)

@@ -5,7 +5,6 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
@@ -16,14 +15,20 @@ from issues.actions.drafts import Draft, prepare_draft
 from issues.actions.jobs import request_work
 from issues.actions.threads import open_thread
 from issues.duplicates import master_ids
-from issues.models import Thread, User
-from issues.models.threads import IDENTIFIER_LENGTH, UNSOLVED, URL_LENGTH, ThreadQuerySet
+from issues.locks import lock_until_commit
+from issues.models import Space, Thread, User
+from issues.models.threads import (
+    IDENTIFIER_LENGTH,
+    OPEN_IN_SPACE,
+    UNSOLVED,
+    URL_LENGTH,
+    ThreadQuerySet,
+)
 from issues.text import summary
 from issues.text.intake import storable
 from kb.analysis import Analysis, Cause
 from kb.analysis.passages import passages_of
 from kb.analysis.test_runs.folding import identity_of
-from kb.database import lock_until_commit
 from kb.failures.grouping import GROUPS_LOCK, failures_for
 from kb.failures.occurrences import count_on, wait_for_others_with
 from kb.failures.regressions import Comparison, compare, fixed_versions, regressions
@@ -45,6 +50,7 @@ class Finding:
     cause: Cause
     run: Occurrence  # Unsaved, and without a thread.
     draft: Draft  # Of the thread that it may open.
+    space: Space
 
 
 @dataclass(frozen=True)
@@ -75,8 +81,10 @@ def prepare_findings(
     link: str,
     labels: Collection[str],
     private: bool,
+    space: str | None,
 ) -> list[Finding]:
     """Cut out and mask each failure's part of the text, before any transaction begins."""
+    place = access.space_to_post_in(reporter, space)
     version = limits.clean_line(version, "version", IDENTIFIER_LENGTH)
     shared = {
         "reporter": reporter,
@@ -95,7 +103,7 @@ def prepare_findings(
             signature=identity_of(cause), tests=tests, excerpt=storable(passage), **shared
         )
         draft = prepare_draft(reporter, _question(cause, run), title=_title(cause), labels=labels)
-        findings.append(Finding(cause, run, draft))
+        findings.append(Finding(cause, run, draft, place))
     return findings
 
 
@@ -111,7 +119,10 @@ def _record(finding: Finding) -> Recorded:
     run = finding.run
     failure = _failure_of(finding)
     is_specific = failure is not None and not failure.is_symptom
-    place = _place_in(failure, run) if failure and is_specific else _own_place(run)
+    threads = _joinable(run, finding.space)
+    place = (
+        _place_in(failure, run, threads) if failure and is_specific else _own_place(run, threads)
+    )
     thread = place.thread or _open(finding, failure)
     count_on(thread, run)
     if place.thread and place.comparison and place.comparison.is_regression:
@@ -137,15 +148,14 @@ def _failure_of(finding: Finding) -> FailureGroup | None:
     return FailureGroup.objects.get(pk=ids[signature])
 
 
-def _joinable(run: Occurrence) -> ThreadQuerySet:
-    """Return the threads that a run may count on. A public run must not vanish in a private one."""
-    public = access.visible_to(AnonymousUser())
-    own = access.visible_to(run.reporter).filter(author=run.reporter, hidden=False)
-    return public | own if run.private else public
+def _joinable(run: Occurrence, space: Space) -> ThreadQuerySet:
+    """Return the threads that a run may count on. An open run must not vanish in a private one."""
+    threads = access.visible_to(run.reporter).filter(space=space)
+    is_own = Q(author=run.reporter, hidden=False)
+    return threads.filter(OPEN_IN_SPACE | is_own if run.private else OPEN_IN_SPACE)
 
 
-def _place_in(failure: FailureGroup, run: Occurrence) -> _Place:
-    threads = _joinable(run)
+def _place_in(failure: FailureGroup, run: Occurrence, threads: ThreadQuerySet) -> _Place:
     joinable = Q(thread__in=threads)
     seen = Sightings.visible_to(run.reporter).of_failures([failure.pk]).in_threads(joinable)
     comparison = None
@@ -167,16 +177,16 @@ def _place_in(failure: FailureGroup, run: Occurrence) -> _Place:
     return _Place(waiting or own.order_by("pk").last(), has_fix=True)
 
 
-def _own_place(run: Occurrence) -> _Place:
+def _own_place(run: Occurrence, threads: ThreadQuerySet) -> _Place:
     """A line that has many causes joins only what the same account reported."""
     reported = Occurrence.objects.filter(reporter=run.reporter, signature=run.signature)
-    waiting = _joinable(run).filter(pk__in=reported.values("thread"), status__in=UNSOLVED)
+    waiting = threads.filter(pk__in=reported.values("thread"), status__in=UNSOLVED)
     return _Place(waiting.order_by("pk").first())
 
 
 def _open(finding: Finding, failure: FailureGroup | None) -> Thread:
     run = finding.run
-    thread = open_thread(finding.draft, private=run.private)
+    thread = open_thread(finding.draft, private=run.private, space=finding.space.slug)
     if failure:
         Member.objects.create(thread=thread, failure=failure, is_placed=True)
     if run.environment:

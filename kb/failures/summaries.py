@@ -145,7 +145,7 @@ def threads_by_fix(sightings: Sightings) -> dict[int, list[int]]:
 def _net_successes(members: QuerySet[Member]) -> Counter[int]:
     fix = Coalesce(F("target__accepted_post"), F("target__found_fix__post"))
     feedback = (
-        Feedback.objects.public().filter(target__in=members.values("thread"), answer=fix).order_by()
+        Feedback.objects.shared().filter(target__in=members.values("thread"), answer=fix).order_by()
     )
     net = feedback.values_list("target").annotate(
         net=Count("user", distinct=True, filter=Q(kind=Feedback.Kind.SOLVED))

@@ -11,6 +11,7 @@ from issues.models import Priority, Status, Thread
 from kb.failures.sightings import Sightings
 from kb.failures.summaries import Summary, summaries_of
 from kb.fixes.reading import Fix, fixes_of
+from kb.links.audiences import audiences_of
 from kb.links.feedback import with_feedback
 from kb.links.freshness import ask_for_links
 from kb.links.matches import offers_its_fix
@@ -86,8 +87,10 @@ def _best_links(viewer: access.Viewer, threads: Sequence[Thread]) -> dict[int, R
         usable, Q(via=None) | access.is_visible_to(viewer, "via"), thread__in=threads
     )
     results = defaultdict(list)
+    audiences = {thread.pk: audiences_of(viewer, thread) for thread in threads}
     for link in links:
-        results[link.thread_id].append(link.result)
+        if link.audience & audiences[link.thread_id]:
+            results[link.thread_id].append(link.result)
     feedback = defaultdict(list)
     for one in Feedback.objects.filter(usable, thread__in=threads):
         feedback[one.thread_id].append(one)

@@ -62,7 +62,7 @@ def has_sure_fix(thread: str = "") -> Q:
         prefix = f"{thread}__" if thread else ""
         return Q(**{prefix + name: value for name, value in conditions.items()})
 
-    feedback = Feedback.objects.public().filter(answer=F("target__found_fix__post")).order_by()
+    feedback = Feedback.objects.shared().filter(answer=F("target__found_fix__post")).order_by()
     tallies = feedback.values("target").annotate(
         worked=Count("user", distinct=True, filter=Q(kind=Feedback.Kind.SOLVED)),
         failed=Count("user", distinct=True, filter=Q(kind=Feedback.Kind.TRIED)),
@@ -94,7 +94,7 @@ def fixes_of(threads: Iterable[Thread]) -> dict[int, Fix]:
 
 
 def _people_who_said(kind: str) -> Coalesce:
-    feedback = Feedback.objects.public().filter(answer=OuterRef("pk"), kind=kind).order_by()
+    feedback = Feedback.objects.shared().filter(answer=OuterRef("pk"), kind=kind).order_by()
     people = feedback.values("answer").annotate(people=Count("user", distinct=True))
     return Coalesce(Subquery(people.values("people")), 0)
 

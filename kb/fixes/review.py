@@ -11,7 +11,7 @@ from kb.models import Cause
 
 
 def unreviewed(viewer: access.Viewer) -> ThreadQuerySet:
-    unsettled = access.visible_to(viewer).filter(
+    unsettled = access.maintained_by(viewer).filter(
         status=Status.RESOLVED, accepted_post=None, answered_in_question=False
     )
     replies = Post.objects.filter(
@@ -22,11 +22,13 @@ def unreviewed(viewer: access.Viewer) -> ThreadQuerySet:
     )
 
 
-def commonest_first(threads: ThreadQuerySet) -> ThreadQuerySet:
+def commonest_first(threads: ThreadQuerySet, viewer: access.Viewer) -> ThreadQuerySet:
     """Order threads by `alike`, the number that ask about their failure, keeping those together."""
     sure = Cause.objects.leading().specific().filter(confidence__gt=CONFIDENT)
     own_key = Subquery(sure.filter(thread=OuterRef("pk")).values("signature")[:1])
-    same = Cause.objects.specific().filter(signature=OuterRef("key"), is_asked_about=True)
+    same = Cause.objects.specific().filter(
+        access.is_visible_to(viewer, "thread"), signature=OuterRef("key"), is_asked_about=True
+    )
     count = same.order_by().values("signature").annotate(count=Count("pk")).values("count")
     keyed = threads.annotate(key=Coalesce(own_key, Value("")))
     counted = keyed.annotate(alike=Coalesce(Subquery(count), 1))

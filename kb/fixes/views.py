@@ -53,13 +53,14 @@ def decide(request: HttpRequest, thread_id: int) -> HttpResponse:
 def review_page(request: HttpRequest) -> HttpResponse:
     """Show one thread to review. It then leaves the queue, so the same page shows the next."""
     user = access.signed_in_user(request)
-    access.require_maintainer(user)
+    access.require_any_maintainer(user)
     if request.method == "POST":
         choice = ReviewForm(request.POST).checked()
         _name_fix(request, user, access.visible_thread(user, choice["thread"]), choice)
         return redirect(request.get_full_path())
-    queue = unreviewed(user)
-    page = page_of(request, commonest_first(queue.with_details()), 1)
+    viewer = access.within(user, request.GET.get("space"))
+    queue = unreviewed(viewer)
+    page = page_of(request, commonest_first(queue.with_details(), viewer), 1)
     context = {"page": page, "left": queue.count()}
     for thread in page:
         causes = list(thread.causes.all())

@@ -16,7 +16,8 @@ class ArticleList(ListModelMixin, Endpoint):
     serializer_class = serializers.KnownIssueSerializer
 
     def get_queryset(self) -> QuerySet[KnownIssue]:
-        found = visible_articles(self.request.user).select_related("thread")
+        viewer = access.within(self.request.user, self.request.query_params.get("space"))
+        found = visible_articles(viewer).select_related("thread", "space")
         return (
             articles.holding_words(found, words)
             if (words := self.request.query_params.get("q"))
@@ -24,7 +25,10 @@ class ArticleList(ListModelMixin, Endpoint):
         )
 
     @extend_schema(
-        parameters=[OpenApiParameter("q", description="Words that an article must hold.")]
+        parameters=[
+            OpenApiParameter("q", description="Words that an article must hold."),
+            OpenApiParameter("space", description="Its own articles, and the whole site's."),
+        ]
     )
     def get(self, request: Request) -> Response:
         """List known issues, newest first. Maintainers see drafts too."""
@@ -88,7 +92,7 @@ class Preview(Endpoint):
     @extend_schema(request=serializers.RuleSerializer)
     def post(self, request: Request) -> Response:
         """Show which stored threads a rule would hit. Nothing is stored."""
-        access.require_maintainer(request.user)
+        access.require_any_maintainer(request.user)
         fields = self.validated(serializers.RuleSerializer)
         rule = articles.checked_rule(fields["rule_kind"], fields["rule"])
         threads, count = rules.preview(fields["rule_kind"], rule, access.visible_to(request.user))

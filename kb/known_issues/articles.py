@@ -12,8 +12,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from issues import access, limits
-from issues.errors import ConflictError, RefusalError
-from issues.models import Status, Thread, User
+from issues.errors import ConflictError, ForbiddenError, RefusalError
+from issues.models import Space, Status, Thread, User
 from issues.text.masks import masked
 from kb.fixes.reading import Fix, fix_of
 from kb.known_issues import hits
@@ -70,12 +70,25 @@ def text_of(fix: Fix) -> str:
     return fix.excerpt if fix.post.is_question else fix.post.text
 
 
+def default_space(actor: User, thread: Thread | None) -> str:
+    """Return the slug of the space for a new article, or "" for the whole site."""
+    if access.maintains_site(actor):
+        return ""
+    if thread and access.maintains(actor, thread.space_id):
+        return thread.space.slug
+    return Space.objects.filter(access.in_maintained_space(actor, "pk"))[0].slug
+
+
 def create_article(
     actor: User, fields: Mapping[str, Any], thread: Thread | None = None
 ) -> KnownIssue:
     """Store a new article. One from a private thread starts as a draft, whatever was asked."""
-    access.require_maintainer(actor)
-    content = {**(suggested_from(thread) if thread else {}), **fields}
+    access.require_any_maintainer(actor)
+    content = {
+        "space": default_space(actor, thread),
+        **(suggested_from(thread) if thread else {}),
+        **fields,
+    }
     if thread and not thread.is_public:
         content["published"] = False
     return _save(KnownIssue(thread=thread), content, actor)
@@ -95,19 +108,21 @@ def edit_article(
     actor: User, article: KnownIssue, fields: Mapping[str, Any], revision_id: int | None = None
 ) -> KnownIssue:
     """Change an article. Given the revision that the editor began from, keep others' changes."""
-    access.require_maintainer(actor)
     article = KnownIssue.objects.select_for_update().get(pk=article.pk)
+    access.require_maintainer(actor, article.space_id)
     if base := article.revisions.filter(pk=revision_id or 0).first():
         current = content_of(article)
-        fields = {name: value for name, value in fields.items() if value != base.content[name]}
-        both = [name for name in fields if current[name] not in (base.content[name], fields[name])]
+        began = {"space": "", **base.content}  # Older revisions name no space.
+        fields = {name: value for name, value in fields.items() if value != began[name]}
+        both = [name for name in fields if current[name] not in (began[name], fields[name])]
         if both:
             raise EditConflictError(both, current | fields)
     return _save(article, fields, actor)
 
 
 def content_of(article: KnownIssue) -> dict[str, Any]:
-    return {name: getattr(article, name) for name in FIELDS}
+    slug = article.space.slug if article.space else ""
+    return {name: getattr(article, name) for name in FIELDS} | {"space": slug}
 
 
 def load_starter_set() -> int:
@@ -127,19 +142,28 @@ def load_starter_set() -> int:
 @transaction.atomic
 def _save(article: KnownIssue, fields: Mapping[str, Any], author: User | None) -> KnownIssue:
     before = content_of(article)
-    content = _checked(before | {name: fields[name] for name in FIELDS if name in fields})
+    content = _checked(before | {name: fields[name] for name in before if name in fields})
+    if author:
+        article.space = access.named_space(author, content["space"])
+        _require_may_write_in(author, article.space)
     if content != before:
-        for name, value in content.items():
-            setattr(article, name, value)
+        for name in FIELDS:
+            setattr(article, name, content[name])
         article.updated_at = timezone.now()
         article.save()
-        article.revisions.create(author=author, content=content)
-    if (content["rule_kind"], content["rule"]) != (before["rule_kind"], before["rule"]):
+        article.revisions.create(author=author, content=content, space=article.space)
+    if any(content[name] != before[name] for name in ("rule_kind", "rule", "space")):
         hits.start_again(article)
     return article
 
 
+def _require_may_write_in(author: User, space: Space | None) -> None:
+    if not access.maintains(author, space.pk if space else None):
+        raise ForbiddenError(_("Choose a space that you maintain."), "space")
+
+
 def _checked(content: dict[str, Any]) -> dict[str, Any]:
+    content["space"] = content["space"] or ""
     lengths = {
         "title": settings.MAX_TITLE_CHARACTERS,
         "affected": MAX_VERSION_LENGTH,

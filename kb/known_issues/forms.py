@@ -25,13 +25,14 @@ class ArticleForm(ActionForm):
         help_text=_("Leave it empty for a how-to, which people find by searching."),
     )
     published = forms.BooleanField(label=_("Published: everyone can read it"), required=False)
+    space = forms.CharField(required=False)
     # The one that the editor began from.
     revision = forms.IntegerField(
         required=False, min_value=0, max_value=2**63 - 1, widget=forms.HiddenInput
     )
 
     def content(self) -> dict[str, Any]:
-        return {name: self.cleaned_data[name] for name in FIELDS}
+        return {name: self.cleaned_data[name] for name in (*FIELDS, "space")}
 
     def show_conflict(self, conflict: EditConflictError, theirs: Mapping[str, Any]) -> None:
         self.refuse(conflict)

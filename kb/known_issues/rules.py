@@ -47,9 +47,11 @@ def with_rule() -> QuerySet[KnownIssue]:
     return KnownIssue.objects.exclude(rule="")
 
 
-def known_issues_for(texts: Iterable[str], causes: Sequence[CauseLike]) -> list[KnownIssue]:
+def known_issues_for(
+    texts: Iterable[str], causes: Sequence[CauseLike], among: QuerySet[KnownIssue]
+) -> list[KnownIssue]:
     """Return the articles whose rule hits a report. The texts are read only if a rule needs it."""
-    articles = list(with_rule().filter(published=True).order_by("-updated_at"))
+    articles = list(among.exclude(rule="").filter(published=True).order_by("-updated_at"))
     by_pattern = [one for one in articles if one.rule_kind == KnownIssue.RuleKind.PATTERN]
     by_line = [one for one in articles if one.rule_kind == KnownIssue.RuleKind.SIGNATURE]
     signatures = {cause.signature for cause in causes}
@@ -60,9 +62,11 @@ def known_issues_for(texts: Iterable[str], causes: Sequence[CauseLike]) -> list[
     return [article for article in articles if article in hits][:_MAX_HITS]
 
 
-def known_issues_of(thread: Thread, causes: Sequence[CauseLike]) -> list[KnownIssue]:
+def known_issues_of(
+    thread: Thread, causes: Sequence[CauseLike], among: QuerySet[KnownIssue]
+) -> list[KnownIssue]:
     texts = (text for _thread_id, text in _report_texts([thread.pk]))
-    return known_issues_for(texts, causes)
+    return known_issues_for(texts, causes, among.filter(Q(space=None) | Q(space=thread.space_id)))
 
 
 def hits_among(
@@ -82,7 +86,9 @@ def hits_among(
     for thread_id, text in _report_texts(thread_ids) if by_pattern else ():
         data = _searchable(text)
         hits |= {(one, thread_id) for one in by_pattern if _compiled(one.rule).search(data)}
-    return hits
+    limited = Thread.objects.filter(pk__in=[pk for one, pk in hits if one.space_id])
+    space_ids = dict(limited.values_list("pk", "space"))
+    return {(one, pk) for one, pk in hits if one.space_id in (None, space_ids.get(pk))}
 
 
 def preview(kind: str, rule: str, among: ThreadQuerySet) -> tuple[list[Thread], int]:

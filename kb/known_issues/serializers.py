@@ -4,6 +4,7 @@ from rest_framework import serializers
 
 from issues.api.fields import OptionalName, TextField
 from issues.api.serializers import ThreadSerializer
+from issues.models import Space
 from kb.access import visible_origin
 from kb.known_issues import articles
 from kb.models import KnownIssue, KnownIssueRevision
@@ -13,10 +14,11 @@ class KnownIssueSerializer(serializers.ModelSerializer[KnownIssue]):
     url = serializers.SerializerMethodField()
     thread = serializers.SerializerMethodField()
     source_url = OptionalName()
+    space = serializers.SlugRelatedField[Space](slug_field="slug", read_only=True, allow_null=True)
 
     class Meta:
         model = KnownIssue
-        fields = ["id", "url", *articles.FIELDS, "thread", "source_url", "updated_at"]
+        fields = ["id", "url", *articles.FIELDS, "space", "thread", "source_url", "updated_at"]
         read_only_fields = fields
 
     def get_url(self, article: KnownIssue) -> str:
@@ -52,6 +54,7 @@ class ArticleEditSerializer(serializers.Serializer[Any]):
     rule_kind = serializers.ChoiceField(KnownIssue.RuleKind.choices, required=False)
     rule = TextField(required=False)
     published = serializers.BooleanField(required=False)
+    space = TextField(required=False, allow_null=True, help_text="Null for the whole site.")
 
 
 class NewArticleSerializer(ArticleEditSerializer):

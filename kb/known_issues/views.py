@@ -20,16 +20,17 @@ _PAGE_SIZE = 30
 
 @require_safe
 def article_list(request: HttpRequest) -> HttpResponse:
-    found = visible_articles(request.user).order_by("-updated_at", "-pk")
+    viewer = access.within(request.user, request.GET.get("space"))
+    found = visible_articles(viewer).order_by("-updated_at", "-pk")
     if words := request.GET.get("q", "").strip():
         count_request(request)
         found = articles.holding_words(found, words)
     page = page_of(request, found, _PAGE_SIZE)
     context = {
         "page": page,
-        "rows": zip(page, hits.counts_of(page.rows, request.user), strict=True),
+        "rows": zip(page, hits.counts_of(page.rows, viewer), strict=True),
         "words": words,
-        "can_edit": access.is_maintainer(request.user),
+        "can_edit": access.maintains_any(request.user),
     }
     return render(request, "kb/known_issues/list.html", context)
 
@@ -42,7 +43,7 @@ def article_page(request: HttpRequest, pk: int) -> HttpResponse:
         "origin": visible_origin(request.user, article),
         "hit_count": hits.counts_of([article], request.user)[0],
         "history": visible_history(request.user, article),
-        "can_edit": access.is_maintainer(request.user),
+        "can_edit": access.maintains(request.user, article.space_id),
     }
     return render(request, "kb/known_issues/article.html", context)
 
@@ -50,7 +51,7 @@ def article_page(request: HttpRequest, pk: int) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @login_required
 def new_article(request: HttpRequest) -> HttpResponse:
-    access.require_maintainer(request.user)
+    access.require_any_maintainer(request.user)
     thread = _origin(request)
     initial = {"published": True, **(articles.suggested_from(thread) if thread else {})}
     return new_article_page(request, initial, thread)
@@ -60,6 +61,7 @@ def new_article_page(
     request: HttpRequest, initial: dict[str, Any], thread: Thread | None
 ) -> HttpResponse:
     user = access.signed_in_user(request)
+    initial = {"space": articles.default_space(user, thread), **initial}
     form = ArticleForm(request.POST if request.method == "POST" else None, initial=initial)
 
     def create() -> str:
@@ -76,7 +78,7 @@ def new_article_page(
 def edit_article(request: HttpRequest, pk: int) -> HttpResponse:
     user = access.signed_in_user(request)
     article = visible_article(user, pk)
-    access.require_maintainer(user)
+    access.require_maintainer(user, article.space_id)
     newest = {"revision": article.revisions.values_list("pk", flat=True).first()}
     initial = articles.content_of(article) | newest
     form = ArticleForm(request.POST if request.method == "POST" else None, initial=initial)

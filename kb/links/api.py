@@ -31,7 +31,7 @@ class ThreadAnalysis(Endpoint):
         return self.describe(thread, 202)
 
     def describe(self, thread: Thread, status: int = 200) -> Response:
-        state = state_of(thread)
+        state = state_of(thread, self.request.user)
         return self.respond(
             {"state": state, "analysis": Diagnosis.objects.filter(thread=thread).first()}, status
         )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from issues import access
 from issues.duplicates import duplicates_of, master_of
 from issues.models import Status, Thread
+from kb.access import visible_articles
 from kb.fixes.reading import Fix
 from kb.known_issues.rules import known_issues_of
 from kb.links.also_open import also_open_ids
@@ -19,6 +20,7 @@ from kb.links.matches import (
     environment_of,
     thread_ids,
 )
+from kb.links.ranking import results_for
 from kb.links.reasons import Reason
 from kb.matching.verdicts import Verdict
 from kb.models import Cause, Diagnosis, Feedback, KnownIssue, Member
@@ -45,10 +47,10 @@ class Panel:
 
 def panel_for(viewer: access.Viewer, thread: Thread) -> Panel:
     # The state is read first. Were it second, "done" could come with the links from before.
-    state = state_of(thread)
+    state = state_of(thread, viewer)
     visible = access.visible_to(viewer)
     causes = list(thread.causes.defer("context"))
-    stored = [link.result for link in thread.links.all()]
+    stored = results_for(viewer, thread, causes)
     feedback = feedback_in(thread, visible)
     commented_ids = {one.target_id for one in feedback}
     dismissed_ids = _dismissed_ids(feedback)
@@ -87,7 +89,7 @@ def panel_for(viewer: access.Viewer, thread: Thread) -> Panel:
         master=near.threads.get(master.pk) if is_duplicate else None,
         master_fix=near.fixes.get(master.pk) if is_duplicate else None,
         duplicates=duplicates_of(thread, visible.with_details()),
-        known_issues=known_issues_of(thread, causes),
+        known_issues=known_issues_of(thread, causes, visible_articles(viewer)),
         results=_shown(resolved, commented_ids),
         closest=closest_of(resolved),
         also_open=also_open,

@@ -22,7 +22,8 @@ def wait(request: HttpRequest, thread_id: int) -> HttpResponse:
     """Answer a pending page's poll: with nothing until the worker is done, then with the page."""
     count_poll(request)
     thread = access.visible_thread(request.user, thread_id)
-    return HttpResponse(status=204) if state_of(thread) == State.PENDING else redirect(thread)
+    is_pending = state_of(thread, request.user) == State.PENDING
+    return HttpResponse(status=204) if is_pending else redirect(thread)
 
 
 @require_POST

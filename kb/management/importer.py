@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from django.core.management import CommandError, CommandParser
 from tqdm import tqdm
 
-from issues.models import Status
+from issues.models import Space, Status
 from issues.transfer.checking import checked
 from issues.transfer.client import Client
 from issues.transfer.downloads import FileSite
@@ -28,6 +28,7 @@ class ImportCommand(SiteCommand):
             "--dry-run", action="store_true", help="check and count, and store nothing"
         )
         parser.add_argument("--private", action="store_true", help="make the threads private")
+        parser.add_argument("--space", help="the short name of the space to put the threads in")
         parser.add_argument("--source", help="the name that, with each thread's id, identifies it")
         parser.add_argument(
             "--full", action="store_true", help="also update threads that seem unchanged"
@@ -56,9 +57,15 @@ class ImportCommand(SiteCommand):
         return None
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if options["space"] and not Space.objects.filter(slug=options["space"]).exists():
+            raise CommandError(
+                f"There is no space {options['space']!r}. An admin must make it first."
+            )
         job = Import(self._show, self._show, is_dry=options["dry_run"], is_full=options["full"])
         given = {
-            name: options[name] for name in ("source", "private", "status") if options.get(name)
+            name: options[name]
+            for name in ("source", "private", "status", "space")
+            if options.get(name)
         }
         try:
             job.file_site = self.file_site(**options) if options["fetch_files"] else None

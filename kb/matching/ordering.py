@@ -15,6 +15,7 @@ from kb.matching.verdicts import Judgement, ReasonKind, Verdict, judge
 _CROWD_SIZE = 10
 _LEADERS_OF_A_CROWD = 3
 _FIX_BONUS = 0.4  # For each step of FixStrength. It settles near ties, and is chosen, not fitted.
+_OTHER_SPACE_PENALTY = 2  # Chosen too: another space leads only with a clearly closer case.
 _SIMILARITY_SPREAD = 10
 
 
@@ -40,6 +41,7 @@ class Target(NamedTuple):
     id: int
     fix: FixStrength = FixStrength.NONE
     votes: int = 0  # Earlier askers with this failure whom it helped, less those it did not fit.
+    is_elsewhere: bool = False  # In another space than the thread that is being linked.
 
 
 class SortKey(NamedTuple):
@@ -123,12 +125,13 @@ def _entry(report: Report, candidate: Candidate, target: Target, weights: Weight
     fix = FixStrength.NONE if ReasonKind.ALSO_SEEN in judgement.reasons else target.fix
     # Two lines that are only guessed to be causes may agree by chance.
     is_sure = candidate.agreement is not None and candidate.agreement.confidence > CONFIDENT
+    preference = _FIX_BONUS * fix - _OTHER_SPACE_PENALTY * target.is_elsewhere
     return _Entry(
         candidate=candidate,
         target=target,
         judgement=judgement,
         fix=fix,
-        similarity=candidate.score(weights) + _FIX_BONUS * fix,
+        similarity=candidate.score(weights) + preference,
         leads=target.votes > 0 or (judgement.verdict == Verdict.SAME and is_sure),
     )
 

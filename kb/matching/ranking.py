@@ -42,7 +42,7 @@ class Corpus(Protocol):
     """The threads that a query may match: a site's index, or a history in memory."""
 
     def counts(self, keys: Iterable[int]) -> Mapping[int, int]:
-        """Return how many public threads hold each term or line."""
+        """Return how many threads hold each term or line."""
 
     def closest(self, query: Vector) -> list[Neighbour]:
         """Return a few hundred threads that share terms with the query, best first."""

@@ -5,14 +5,15 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from issues.models import Post, Thread, User
+from issues.models.threads import OPEN_IN_SPACE, PUBLIC
 
 
 class FeedbackQuerySet(models.QuerySet["Feedback"]):
-    def public(self) -> Self:
-        """Keep what was said in public threads. Nothing else may change what others see."""
-        return self.filter(
-            models.Exists(Thread.objects.public().filter(pk=models.OuterRef("thread")))
-        )
+    def shared(self) -> Self:
+        """Keep what was said where all the target's readers see it. Only that counts for them."""
+        is_beside_target = OPEN_IN_SPACE & models.Q(space=models.OuterRef("target__space"))
+        threads = Thread.objects.filter(PUBLIC | is_beside_target, pk=models.OuterRef("thread"))
+        return self.filter(models.Exists(threads))
 
     def decisions(self) -> dict[tuple[int, int], str]:
         """Return the newest word of the asker or a maintainer, by thread id and target id."""

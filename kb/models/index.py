@@ -7,7 +7,7 @@ from issues.models import Thread
 
 class Term(models.Model):
     hash = models.BigIntegerField(primary_key=True)
-    threads = models.IntegerField()  # How many public threads hold this term, or this line.
+    threads = models.IntegerField()  # How many threads of one scope hold this term, or this line.
 
     def __str__(self) -> str:
         return str(self.hash)
@@ -40,9 +40,7 @@ class IndexEntry(models.Model):
     """One thread's terms, packed."""
 
     thread = models.OneToOneField(Thread, models.CASCADE, primary_key=True, related_name="+")
-    is_counted = models.BooleanField(
-        default=False
-    )  # Private threads add nothing to shared statistics.
+    scopes = models.JSONField(default=list)  # In which its terms are counted.
     vector = models.BinaryField(default=bytes)
     search_only = models.BinaryField(default=bytes)
     pairs = models.BinaryField(default=bytes)

@@ -3,7 +3,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from issues.models import Thread, User
+from issues.models import Space, Thread, User
 
 UNCOUNTED = 2**63 - 1
 
@@ -28,6 +28,8 @@ class KnownIssue(models.Model):
     counted_from = models.BigIntegerField(default=UNCOUNTED)
     published = models.BooleanField(default=True)
     thread = models.ForeignKey(Thread, models.SET_NULL, null=True, related_name="+")
+    # Without one, it is for the whole site.
+    space = models.ForeignKey(Space, models.PROTECT, null=True, related_name="+")
     starter_name = models.CharField(max_length=100, blank=True)
     source_url = models.URLField(max_length=500, blank=True)  # Where a starter was reported.
     updated_at = models.DateTimeField(default=timezone.now)
@@ -56,6 +58,7 @@ class KnownIssueRevision(models.Model):
     known_issue = models.ForeignKey(KnownIssue, models.CASCADE, related_name="revisions")
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     content = models.JSONField()
+    space = models.ForeignKey(Space, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

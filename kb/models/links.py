@@ -1,8 +1,22 @@
+from enum import IntFlag
+
 from django.db import models
 
 from issues.models import Thread
 from kb.matching.ordering import Result
 from kb.matching.verdicts import ReasonKind, Verdict
+
+
+class Audience(IntFlag):
+    """Whom a link is for. Each audience's links are ranked apart, among what it alone adds."""
+
+    READERS = 1  # All who read the thread's space.
+    ASKER = 2
+    SPACE_MAINTAINERS = 4
+    SITE_MAINTAINERS = 8
+
+
+EVERY_AUDIENCE = ~Audience(0)
 
 
 class Link(models.Model):
@@ -11,6 +25,7 @@ class Link(models.Model):
     thread = models.ForeignKey(Thread, models.CASCADE, related_name="links", db_index=False)
     target = models.ForeignKey(Thread, models.CASCADE, related_name="links_here")
     via = models.ForeignKey(Thread, models.CASCADE, null=True, related_name="+")
+    audience = models.PositiveSmallIntegerField(default=Audience.READERS.value)
     score = models.FloatField()
     verdict = models.CharField(max_length=10)
     reasons = models.JSONField()
@@ -20,7 +35,9 @@ class Link(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["thread", "target", "via"], name="one_link_per_way")
+            models.UniqueConstraint(
+                fields=["thread", "target", "via", "audience"], name="one_link_per_way"
+            )
         ]
 
     def __str__(self) -> str:
@@ -52,6 +69,8 @@ class LinkGeneration(models.Model):
     )
     requested = models.PositiveIntegerField(default=1)
     built = models.PositiveIntegerField(default=0)
+    # The audiences whose links are to be rebuilt. The others' stay just as they are.
+    stale_for = models.PositiveSmallIntegerField(default=EVERY_AUDIENCE.value)
 
     def __str__(self) -> str:
         return f"links of thread {self.thread_id}: {self.built} of {self.requested}"
@@ -62,7 +81,7 @@ class LinkGeneration(models.Model):
 
 
 class ShownFix(models.Model):
-    """A thread was linked to a public one with a fix, while it still waited for one."""
+    """All a thread's readers were shown a link to a fix, while it still waited for one."""
 
     thread = models.OneToOneField(
         Thread, models.CASCADE, primary_key=True, related_name="shown_fix"

@@ -30,7 +30,7 @@ def home(request: HttpRequest) -> HttpResponse:
     form = _home_form(request)
     threads = access.visible_to(request.user)
     recent = threads.with_details().order_by("-updated_at")
-    context = _look_up(request, form) | {
+    context = _look_up(request, form, request.POST.get("space")) | {
         "unsolved": recent.filter(status__in=UNSOLVED)[:_ROWS],
         "resolved": recent.filter(status=Status.RESOLVED)[:_ROWS],
         "has_demo": threads.filter(source=DEMO_SOURCE).exists(),
@@ -81,7 +81,7 @@ def _waits_on(user: User) -> Q:
     return as_asker | (Q(assignee=user, status=Status.OPEN) & ~Q(turn=Turn.ANSWERED))
 
 
-def _look_up(request: HttpRequest, form: PasteForm) -> dict[str, Any]:
+def _look_up(request: HttpRequest, form: PasteForm, space: str | None = None) -> dict[str, Any]:
     context: dict[str, Any] = {"form": form}
     if form.is_valid():
         with form.showing_refusals():
@@ -89,8 +89,9 @@ def _look_up(request: HttpRequest, form: PasteForm) -> dict[str, Any]:
             text = limits.within(form.cleaned_data["text"], access.analysis_limit(request.user))
             if not text.strip():
                 raise RefusalError(_("Paste a log or type a few words."), "text")
-            found = lookup(request.user, text)
-            context |= {"found": found, "hits": _hits_by_words(request.user, text, found)}
+            viewer = access.within(request.user, space)
+            found = lookup(viewer, text)
+            context |= {"found": found, "hits": _hits_by_words(viewer, text, found)}
     return context
 
 

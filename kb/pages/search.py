@@ -22,16 +22,15 @@ def search_page(request: HttpRequest) -> HttpResponse:
     page = min(max(int(wanted), 1), LAST_PAGE) if wanted.isdecimal() else 1
     context = {"query": typed, "page": page, "filters": FILTERS}
     try:
-        query = Query.parse(typed, request.user)
+        viewer = access.within(request.user, request.GET.get("space"))
+        query = Query.parse(typed, viewer)
     except RefusalError as refusal:
         return render(
             request, "kb/search.html", context | {"problem": refusal.detail}, status=refusal.status
         )
     if query.is_log:
-        return render(request, "kb/search.html", context | {"found": lookup(request.user, typed)})
-    hits, has_more = search(query, access.visible_to(request.user), page)
+        return render(request, "kb/search.html", context | {"found": lookup(viewer, typed)})
+    hits, has_more = search(query, access.visible_to(viewer), page)
     if page == 1 and query.text.strip() and not query.condition:
-        context["articles"] = holding_words(visible_articles(request.user), query.text)[
-            :_MAX_ARTICLES
-        ]
+        context["articles"] = holding_words(visible_articles(viewer), query.text)[:_MAX_ARTICLES]
     return render(request, "kb/search.html", context | {"hits": hits, "has_more": has_more})

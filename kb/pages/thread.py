@@ -31,7 +31,8 @@ def _panels(viewer: access.Viewer, thread: Thread) -> dict[str, Any]:
         "offer_after": _offer_after(viewer, thread, panel.fix),
         "last_run": last_run,
         "run_count": runs.count() if last_run else 0,
-        "can_curate": access.is_maintainer(viewer) and thread.status == Status.RESOLVED,
+        "can_curate": access.maintains(viewer, thread.space_id)
+        and thread.status == Status.RESOLVED,
     }
 
 

@@ -13,7 +13,7 @@ from kb.links.names import facet_choices
 
 @require_safe
 def thread_list(request: HttpRequest) -> HttpResponse:
-    threads = lists.filtered_threads(request, SortedAnalysedThreadFilter)
+    threads = lists.filtered_threads(request, SortedAnalysedThreadFilter, request.GET)
     more = {"narrowings": list(_narrowings(request.GET)), **facet_choices()}
     return lists.thread_list(request, threads, more)
 

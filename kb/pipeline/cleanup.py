@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from issues.actions.moderation import PURGED, replace_in
 from issues.models import Post, Thread
-from kb.links.freshness import expire_links
+from kb.links.freshness import expire_links_to
 from kb.models import (
     AttachmentAnalysis,
     Cause,
@@ -18,7 +18,6 @@ from kb.models import (
     IndexEntry,
     KnownIssue,
     KnownIssueRevision,
-    Link,
     Occurrence,
     PostAnalysis,
 )
@@ -34,8 +33,7 @@ def on_text_withdrawn(post: Post, **kwargs: Any) -> None:
 
 
 def on_thread_deleted(instance: Thread, **kwargs: Any) -> None:
-    inbound = Link.objects.filter(Q(target=instance) | Q(via=instance))
-    expire_links(Thread.objects.filter(pk__in=inbound.values("thread")))
+    expire_links_to([instance.pk])
 
 
 def on_secret_purged(secret: str, threads: list[Thread], **kwargs: Any) -> None:

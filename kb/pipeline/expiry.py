@@ -5,16 +5,18 @@ from dataclasses import replace
 
 from django.db.models import Q, QuerySet
 
+from issues.access import Anyone
 from issues.actions.notifications import notify_of_fix
 from issues.duplicates import duplicates_of, master_of
 from issues.models import Event, Status, Thread
 from issues.models.threads import UNSOLVED, ThreadQuerySet
-from kb.links.freshness import expire_links
+from kb.links.freshness import expire_links_for_readers_of, expire_links_to
+from kb.links.ranking import report_of
 from kb.matching.ranking import Candidate, candidates_for
 from kb.matching.verdicts import Verdict, judge
-from kb.models import Cause, Feedback, Link
-from kb.pipeline.linking import report_of
+from kb.models import Cause, Feedback
 from kb.search.index import SiteCorpus
+from kb.search.scopes import scopes_for
 
 _LEADING_TO_A_FIX = (Event.Kind.ACCEPTED, Event.Kind.SELF_ANSWERED, Event.Kind.DUPLICATE)
 
@@ -23,16 +25,15 @@ def expire_affected(thread: Thread, *, notify: bool) -> None:
     """Expire the links that a thread's change may have outdated, and tell people of a new fix."""
     duplicates = duplicates_of(thread, Thread.objects.all())
     family = [thread, *duplicates]
-    inbound = Link.objects.filter(Q(target=thread) | Q(via__in=family))
-    expire_links(Thread.objects.filter(pk__in=inbound.values("thread")))
+    expire_links_to([one.pk for one in family])
     master = master_of(thread, Thread.objects.all())
     if master.status != Status.RESOLVED:
         return
     related = _related(thread)
-    expire_links(_waiting(_asked_in(family), related))
+    expire_links_for_readers_of(thread, _waiting(_asked_in(family), related))
     if notify and master.is_settled:
         # A link through a restricted duplicate is not there for everyone who sees the master.
-        open_to_all = [one for one in family if one.is_public or one == master]
+        open_to_all = [one for one in family if one.is_seen_with(master) or one == master]
         same = [one for one in related if one.is_same] if thread in open_to_all else []
         # The fix of one fault behind a symptom is no news to all who have met the symptom.
         specific = _asked_in(open_to_all).filter(is_symptom=False)
@@ -43,7 +44,9 @@ def _related(thread: Thread) -> list[Candidate]:
     """Return the unsolved threads that are like what a thread asks about."""
     asked = list(thread.causes.filter(is_asked_about=True))
     report = replace(report_of(thread), causes=asked)
-    candidates = candidates_for(report, SiteCorpus(Thread.objects.filter(status__in=UNSOLVED)))
+    unsolved = Thread.objects.filter(status__in=UNSOLVED)
+    corpus = SiteCorpus(unsolved, scopes_for(Anyone(thread.space_id)))
+    candidates = candidates_for(report, corpus)
     return [one for one in candidates if judge(report, one).verdict != Verdict.WEAK]
 
 

@@ -3,11 +3,13 @@
 import logging
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from django.db import transaction
 
 from issues.actions import imported_files, imports, jobs
+from issues.actions.imported_spaces import Spaces
 from issues.errors import RefusalError
 from issues.models import Status, Thread
 from issues.transfer.downloads import FileSite
@@ -25,7 +27,7 @@ from issues.transfer.records import (
 )
 from issues.transfer.stamps import Stamp
 from kb.failures import grouping
-from kb.links.freshness import expire_links
+from kb.links.freshness import expire_links_for_readers_of
 from kb.pipeline import expiry, indexing, reading
 
 logger = logging.getLogger(__name__)
@@ -75,6 +77,7 @@ class Import:
     )
     _updated: set[int] = field(default_factory=set)
     _changed: set[int] = field(default_factory=set)  # Since links were last expired.
+    _one_for_each_readership: dict[tuple[int, bool], Thread] = field(default_factory=dict)
     _batch: _Batch = field(default_factory=_Batch)
     _placement: Placement = field(default_factory=Placement)
     _duplicates: list[tuple[str, Identity, Identity]] = field(default_factory=list)
@@ -82,6 +85,10 @@ class Import:
     _claims: dict[Identity, DuplicateClaim] = field(default_factory=dict)
     _file_links: dict[Identity, tuple[FileLink, ...]] = field(default_factory=dict)
     _imagined: set[Identity] = field(default_factory=set)  # What a dry run would have added.
+
+    @cached_property
+    def _spaces(self) -> Spaces:
+        return Spaces(self.is_dry)
 
     @property
     def updated(self) -> int:
@@ -132,6 +139,11 @@ class Import:
                 self._queue(record)
 
     def _queue(self, record: ThreadRecord) -> None:
+        try:
+            record = replace(record, space_id=self._spaces.id_for(record))
+        except RefusalError as refusal:
+            self._report(BadRecord(record.place, f"space: {refusal.detail}"))
+            return
         if self._batch.is_due or self._placement.is_repeated_line(record):
             self._store_batch()
         record = self._placement.place(record)
@@ -227,7 +239,12 @@ class Import:
         with transaction.atomic():
             jobs.settle(*indexing.store(*readings))
             imports.mark_imported(list(stamps))
-        self._changed.update(thread.pk for thread in places)
+        for thread in places:
+            self._note_change(thread)
+
+    def _note_change(self, thread: Thread) -> None:
+        self._changed.add(thread.pk)
+        self._one_for_each_readership[thread.space_id, thread.is_open_in_space] = thread
 
     def _finish(self) -> None:
         for place, identity, master in self._duplicates:
@@ -240,11 +257,13 @@ class Import:
     def _expire_links(self) -> None:
         """Expire the links that the changed threads may affect, or all after a large import."""
         if len(self._changed) > _MAX_FOLLOWED_ONE_BY_ONE:
-            expire_links(Thread.objects.all())
+            for thread in self._one_for_each_readership.values():
+                expire_links_for_readers_of(thread, Thread.objects.all())
         else:
             for thread in Thread.objects.filter(pk__in=self._changed):
                 expiry.expire_affected(thread, notify=False)
         self._changed.clear()
+        self._one_for_each_readership.clear()
 
     def _link_duplicate(self, place: str, identity: Identity, master: Identity) -> None:
         known = imports.known_threads([identity, master])
@@ -271,7 +290,7 @@ class Import:
             self._note_duplicate(known[claim.identity])
 
     def _note_duplicate(self, thread: Thread) -> None:
-        self._changed.add(thread.pk)
+        self._note_change(thread)
         self._new_duplicates.append(thread)
 
     def _report(self, problem: BadRecord) -> None:

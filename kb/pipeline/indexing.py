@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import Q
 
 from issues.actions import jobs
 from issues.actions.threads import save_provisional_title
@@ -15,8 +14,8 @@ from kb.failures import grouping
 from kb.fixes import finding
 from kb.fixes.judging.judge import judge_version
 from kb.known_issues import hits
-from kb.links.freshness import expire_links
-from kb.models import Cause, Diagnosis, Feedback, Link, LinkGeneration, PostAnalysis
+from kb.links.freshness import expire_links, expire_links_to
+from kb.models import Cause, Diagnosis, Feedback, LinkGeneration, PostAnalysis
 from kb.pipeline.reading import Reading, read_thread
 from kb.search import index
 
@@ -80,6 +79,5 @@ def _expire_links_from_and_to(threads: Sequence[Thread]) -> None:
     generations = [LinkGeneration(thread_id=thread.pk) for thread in threads]
     LinkGeneration.objects.bulk_create(generations, ignore_conflicts=True)
     ids = [thread.pk for thread in threads]
-    inbound = Link.objects.filter(Q(target__in=ids) | Q(via__in=ids))
-    own = Thread.objects.filter(pk__in=ids).values("pk")
-    expire_links(Thread.objects.filter(pk__in=inbound.values("thread").union(own)))
+    expire_links(Thread.objects.filter(pk__in=ids))
+    expire_links_to(ids)

@@ -20,6 +20,7 @@ from kb.matching.profile import Profile, Vector
 from kb.matching.ranking import EVERY_THREAD, MAX_BY_SIGNATURE, MAX_CLOSEST, Neighbour
 from kb.matching.sameness import Weights, shipped_sameness, shipped_version
 from kb.models import Cause, IndexEntry, Posting, Refit, TermChange
+from kb.search.scopes import PUBLIC, salt_of, scopes_of
 
 _MAX_REQUIRED_TERMS = 16
 _ROWS_PER_STATEMENT = 2_000
@@ -37,7 +38,7 @@ def store(threads: Sequence[tuple[Thread, Profile, set[int]]]) -> None:
     entries = [
         IndexEntry(
             thread_id=thread.pk,
-            is_counted=thread.is_public,
+            scopes=scopes_of(thread),
             vector=_pack(profile.vector),
             search_only=_pack(dict.fromkeys(searchable - profile.vector.keys(), 0)),
             pairs=_pack_keys(profile.pairs),
@@ -46,7 +47,7 @@ def store(threads: Sequence[tuple[Thread, Profile, set[int]]]) -> None:
         for thread, profile, searchable in threads
     ]
     old = IndexEntry.objects.in_bulk([entry.pk for entry in entries])
-    fields = ["is_counted", "vector", "search_only", "pairs", "lines"]
+    fields = ["scopes", "vector", "search_only", "pairs", "lines"]
     IndexEntry.objects.bulk_create(
         entries, update_conflicts=True, update_fields=fields, unique_fields=["thread"]
     )
@@ -88,11 +89,18 @@ class SiteCorpus:
     """
 
     threads: QuerySet[Thread]
+    scopes: Sequence[int]
     # If false, a thread that is far down the whole site's order is found by its failure alone.
     is_thorough: bool = True
 
     def counts(self, keys: Iterable[int]) -> dict[int, int]:
-        return _counts(keys)
+        if self.scopes == [PUBLIC]:
+            return _counts(keys)
+        terms = {key ^ salt_of(scope): key for key in keys for scope in self.scopes}
+        totals: Counter[int] = Counter()
+        for salted, count in _counts(terms).items():
+            totals[terms[salted]] += count
+        return totals
 
     def closest(self, query: Vector) -> list[Neighbour]:
         """Score the whole site, then check its best in batches until enough are allowed."""
@@ -221,8 +229,8 @@ def _replace(entries: Sequence[tuple[IndexEntry, IndexEntry]]) -> None:
         postings += [
             (term, new.thread_id, weight) for term, weight in has.items() if had.get(term) != weight
         ]
-        changes.subtract({EVERY_THREAD, *had, *_unpack_keys(old.lines)} if old.is_counted else ())
-        changes.update({EVERY_THREAD, *has, *_unpack_keys(new.lines)} if new.is_counted else ())
+        changes.subtract(_counted_keys(old, had))
+        changes.update(_counted_keys(new, has))
     postings.sort(key=itemgetter(0))
     with connection.cursor() as cursor:
         for rows in _batches(postings):
@@ -230,6 +238,11 @@ def _replace(entries: Sequence[tuple[IndexEntry, IndexEntry]]) -> None:
     if steps := {term: step for term, step in changes.items() if step}:
         TermChange.objects.create(steps=_pack(steps))
         transaction.on_commit(update_counts, robust=True)
+
+
+def _counted_keys(entry: IndexEntry, terms: Iterable[int]) -> list[int]:
+    keys = {EVERY_THREAD, *terms, *_unpack_keys(entry.lines)}
+    return [key ^ salt for salt in map(salt_of, entry.scopes) for key in keys]
 
 
 def _counts(keys: Iterable[int]) -> dict[int, int]:

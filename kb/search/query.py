@@ -8,7 +8,7 @@ from typing import Self
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from issues.access import Viewer
+from issues.access import Viewer, named_space
 from issues.errors import RefusalError
 from issues.filters import named
 from issues.models import Status, Thread
@@ -16,7 +16,7 @@ from kb.analysis import Category
 from kb.matching import terms
 from kb.search.facets import FACETS, facet
 
-FILTERS = ("status", "label", "author", *FACETS)
+FILTERS = ("space", "status", "label", "author", *FACETS)
 MAX_QUERY_LENGTH = 20_000
 _MAX_WORDS = 30
 _MAX_FILTERS = 20
@@ -77,6 +77,8 @@ def _condition(filters: list[tuple[str, str]], viewer: Viewer) -> Q:
 
 
 def _filter(name: str, value: str, viewer: Viewer) -> Q:
+    if name == "space":
+        return Q(space=named_space(viewer, value.lower()))
     if name == "author":
         return named("author", value)
     if name == "label":

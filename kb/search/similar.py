@@ -1,12 +1,14 @@
 """Rank some of the site's threads against a report."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from django.db.models import Case, Exists, OuterRef, Q, When
 
 from issues.duplicates import master_ids
 from issues.models import FixBasis, Status, Thread
+from issues.models.spaces import GENERAL_ID
 from issues.models.threads import UNSOLVED, ThreadQuerySet
 from kb.matching.agreement import failure_keys
 from kb.matching.ordering import FixStrength, Result, Target, in_order
@@ -44,21 +46,32 @@ def find_similar(
     `own` is the thread that the report comes from, whose feedback is applied when it is shown.
     """
     votes = _votes(report.causes, corpus, own)
-    candidates = candidates_for(report, corpus, also=votes)
+    candidates = candidates_for(report, corpus, also=[*votes, *_in_own_space(report, corpus, own)])
     master_of = master_ids([candidate.id for candidate in candidates], masters)
-    rows = picked(masters, set(master_of.values())).values_list("pk", FIX_STRENGTH)
-    fixes = {pk: FixStrength(strength) for pk, strength in rows}
+    rows = picked(masters, set(master_of.values())).values_list("pk", FIX_STRENGTH, "space")
+    offered = {
+        pk: Target(pk, FixStrength(fix), is_elsewhere=own is not None and own.space_id != space_id)
+        for pk, fix, space_id in rows
+    }
     targets = {
-        pk: Target(master, fixes[master], votes[master] or votes[pk])
+        pk: offered[master]._replace(votes=votes[master] or votes[pk])
         for pk, master in master_of.items()
-        if master in fixes
+        if master in offered
     }
     return in_order(report, candidates, targets)
 
 
+def _in_own_space(report: Report, corpus: SiteCorpus, own: Thread | None) -> Iterable[int]:
+    """Return a smaller space's threads with the failure, which the rest might crowd out."""
+    if own is None or own.space_id == GENERAL_ID:
+        return []
+    own_space = replace(corpus, threads=corpus.threads.filter(space=own.space_id))
+    return own_space.with_failures(failure_keys(report.causes))
+
+
 def _votes(causes: Sequence[CauseLike], corpus: SiteCorpus, own: Thread | None) -> Counter[int]:
     """Add up, by target id, what was decided in other threads with one of these failures."""
-    feedback = Feedback.objects.public().filter(
+    feedback = Feedback.objects.shared().filter(
         Exists(corpus.threads.filter(pk=OuterRef("target"))), signature__in=failure_keys(causes)
     )
     votes: Counter[int] = Counter()

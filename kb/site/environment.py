@@ -168,7 +168,7 @@ def identity_providers() -> dict[str, Any]:
     app = {
         "provider_id": "sso",
         "name": text("DEJALOG_OIDC_NAME", "SSO"),
-        "settings": {"server_url": server},
+        "settings": {"server_url": server.rstrip("/")},
     }
     for key, name in (("client_id", "DEJALOG_OIDC_CLIENT_ID"), ("secret", "DEJALOG_OIDC_SECRET")):
         if not text(name):

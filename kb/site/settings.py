@@ -226,6 +226,8 @@ SPECTACULAR_SETTINGS = {
         "Status": "issues.models.Status",
         "FailureState": "kb.failures.summaries.State",
         "StateEnum": "kb.links.freshness.State.values",
+        "RoleEnum": "issues.models.Role",
+        "SpaceRole": "issues.models.SpaceRole",
         "FixBasis": "issues.models.FixBasis",
         "EventKind": "issues.models.Event.Kind",
         "NoticeKind": "issues.models.Notification.Kind",

@@ -2,7 +2,9 @@
 // A draft lasts only as long as the tab, since logs can be sensitive.
 
 const draftKey = (name) => `form:${name}`;
-const DRAFT_FIELDS = ["text", "title", "labels", "status", "fixed_in"];
+const DRAFT_FIELDS = ["text", "title", "labels", "status", "fixed_in", "space"];
+// A lost tick would publish what was meant for few.
+const DRAFT_TICKS = ["private", "internal"];
 
 function readDraft(name) {
   return JSON.parse(sessionStorage.getItem(draftKey(name))) ?? {};
@@ -14,7 +16,7 @@ function saveDraft(form, name) {
   for (const field of DRAFT_FIELDS) {
     if (sent.has(field)) draft[field] = form.elements[field].value;
   }
-  draft.private = sent.has("private");
+  for (const tick of DRAFT_TICKS) draft[tick] = sent.has(tick);
   draft.shown = sent.getAll("shown");
   draft.mask = sent.getAll("mask");
   // A page shown after the session ended lists no files, and must not forget them.
@@ -44,11 +46,16 @@ function restoreChoices(form, draft) {
 
 function restoreDraft(form, text, draft, { addsText }) {
   const given = text.value;
+  // "Ask here" names the space, and outranks a draft in which nothing was written.
+  const isBlank = !draft.text || [...(form.elements.space?.options ?? [])].some((one) => one.dataset.template === draft.text);
   for (const field of DRAFT_FIELDS) {
+    if (isBlank && ["space", "text"].includes(field)) continue;
     if (draft[field] && form.elements[field]) form.elements[field].value = draft[field];
   }
   if (addsText && !text.value.includes(given.trim())) text.value = `${text.value.trimEnd()}\n\n${given}`;
-  if (form.elements.private) form.elements.private.checked ||= Boolean(draft.private);
+  for (const tick of DRAFT_TICKS) {
+    if (form.elements[tick]) form.elements[tick].checked ||= Boolean(draft[tick]);
+  }
   restoreChoices(form, draft);
 }
 

@@ -47,3 +47,16 @@ if (lookUpFile) {
     }
   });
 }
+
+// A space's template fills a question in which nothing has been written yet.
+document.getElementById("id_space")?.addEventListener("change", (event) => {
+  const { form, options, selectedOptions } = event.target;
+  const text = form.elements.text;
+  const templates = [...options].map((option) => option.dataset.template);
+  if (text && (!text.value.trim() || templates.includes(text.value))) text.value = selectedOptions[0].dataset.template;
+});
+
+// A browser may bring a page back from memory, with counts and marks that have changed since.
+addEventListener("pageshow", (event) => {
+  if (event.persisted && document.querySelector("[data-reloads-on-return]")) location.reload();
+});

@@ -2,6 +2,8 @@
 
 from django.db import connection, transaction
 
+from issues.actions.spaces import restore_general_space
+
 # Django fills these when it migrates, and no test changes them.
 _KEPT_TABLES = {"auth_permission", "django_content_type"}
 
@@ -17,3 +19,4 @@ def empty_tables():
     with transaction.atomic(), connection.cursor() as cursor:
         for table in sorted(tables):
             cursor.execute(f"DELETE FROM {connection.ops.quote_name(table)}")
+        restore_general_space()

@@ -7,11 +7,11 @@ from issues.actions.accounts import create_token
 class Person:
     """Someone with a browser and an API token, or with neither if nameless."""
 
-    def __init__(self, name=None, role=None):
+    def __init__(self, name=None, role=None, space=""):
         self.browser = Client()
         self.api = Client()
         if name:
-            self.user, self.token = create_token(name, role)
+            self.user, self.token = create_token(name, role, space)
             self.browser.force_login(self.user)
             self.api = Client(headers={"Authorization": f"Bearer {self.token}"})
 
@@ -27,6 +27,9 @@ class Person:
         return _body(
             self.api.patch(f"/api/v1/{path}", body, content_type="application/json"), status
         )
+
+    def put(self, path, status=200, /, **body):
+        return _body(self.api.put(f"/api/v1/{path}", body, content_type="application/json"), status)
 
     def delete(self, path, status=204):
         return _body(self.api.delete(f"/api/v1/{path}"), status)

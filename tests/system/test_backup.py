@@ -27,6 +27,7 @@ RENAMED_TABLES = {
 RENAMED_COLUMNS = {("kb_opinion", "has_say"): "can_manage", ("kb_digest", "gist"): "extract"}
 # The worker's own notes, and links, which are made again when a thread is viewed.
 DROPPED_COLUMNS = {("kb_diagnosis", name) for name in ("revision", "is_linked", "announced")}
+DROPPED_COLUMNS.add(("kb_indexentry", "is_counted"))  # It became `scopes`.
 REBUILT_TABLES = {"kb_link"}
 
 
@@ -104,6 +105,7 @@ def test_what_a_release_stored_opens_whole(new_site, release, database):
 
     token = site.token("ana")
     with site.serving():
+        assert {one["space"] for one in site.api(token, "threads/")["results"]} == {"general"}
         assert "No space left" in site.get("/logs/a1/")
         assert ids(site.api(token, "search/?q=quokka")["results"]) == [1]
         (failure,) = site.api(token, "failures/?state=fixed&q=space")["results"]
@@ -211,3 +213,21 @@ def test_a_deleted_threads_number_is_not_handed_out_again(new_site, database):
     run(new, "import_threads", old.folder / "one.jsonl")
     run(new, "backup", "site.zip")
     assert ids(contents(new.folder / "site.zip")["tables/issues_thread.jsonl"]) == [2]
+
+
+@pytest.mark.parametrize("database", ["SQLite", POSTGRESQL])
+def test_spaces_survive_a_backup(new_site, database):
+    old, new = new_site("old"), new_site("new", database)
+    posts = [{"text": "question"}, {"text": "note", "internal": True}]
+    thread = {"title": "t", "posts": posts, "space": "acme", "space_settings": {"private": True}}
+    (old.folder / "one.jsonl").write_text(json.dumps(thread))
+    run(old, "import_threads", "one.jsonl")
+    run(old, "backup", "site.zip")
+    run(new, "restore", old.folder / "site.zip")
+    (new.folder / "two.jsonl").write_text(json.dumps(thread | {"space": "next", "title": "u"}))
+    run(new, "import_threads", "two.jsonl")
+    run(new, "backup", "site.zip")
+    after = contents(new.folder / "site.zip")
+    spaces = {row["slug"]: row["private"] for row in after["tables/issues_space.jsonl"]}
+    assert spaces == {"general": False, "acme": True, "next": True}
+    assert [row["internal"] for row in after["tables/issues_post.jsonl"]] == [False, True] * 2

@@ -25,7 +25,8 @@ def sign_in(name, password=PASSWORD):
 
 
 def shown_once(response):
-    return re.search(r'class="secret">([^<]+)', response.text)[1]
+    page = response.client.get(response.url).text
+    return re.search(r'class="secret">([^<]+)<', page)[1]
 
 
 def setup_link():
@@ -171,7 +172,7 @@ def single_sign_on(visitor, settings, monkeypatch):
 
     with stand_in(answer) as provider:
         for name, value in {
-            "URL": provider.url,
+            "URL": f"{provider.url}/",  # As some issuers write it.
             "CLIENT_ID": "kb",
             "SECRET": "s",
             "NAME": "Works",
@@ -218,3 +219,14 @@ def test_forms_need_their_csrf_token(asker):
     response = strict.post("/ask/", {"text": "question"})
     assert response.status_code == 403
     assert "expired" in response.text
+
+
+def test_a_sign_in_service_that_is_down_is_named(visitor, settings, monkeypatch):
+    with stand_in(lambda call: {}) as provider:
+        closed = provider.url
+    for name, value in {"URL": closed, "CLIENT_ID": "kb", "SECRET": "s"}.items():
+        monkeypatch.setenv(f"DEJALOG_OIDC_{name}", value)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    settings.SOCIALACCOUNT_PROVIDERS = environment.identity_providers()
+    response = visitor.browser.post("/accounts/oidc/sso/login/")
+    assert (response.status_code, "sign-in service" in response.text) == (502, True)

@@ -50,5 +50,24 @@ def test_a_mere_watcher_of_the_duplicate_stays_affected_by_the_original(
     )
     maintainer.edit(duplicate, duplicate_of=original["id"])
     own.refresh_from_db()
-    assert own.is_watching
     assert own.is_affected
+
+
+def test_someone_who_stopped_watching_the_original_is_not_subscribed_again(
+    original, asker, helper, maintainer
+):
+    helper.patch(f"threads/{original['id']}/subscription/", watching=False)
+    maintainer.edit(helper.ask("My disk is full too."), duplicate_of=original["id"])
+    assert not helper.get(f"threads/{original['id']}/subscription/")["watching"]
+
+
+def test_the_notification_names_the_original(original, helper, maintainer):
+    maintainer.edit(helper.ask("My disk is full too."), duplicate_of=original["id"])
+    assert f"#{original['id']}" in helper.get("notices/")["results"][0]["text"]
+
+
+def test_taking_a_thread_watches_it_again(original, asker, maintainer):
+    maintainer.patch(f"threads/{original['id']}/subscription/", watching=False)
+    maintainer.browser.post(f"/threads/{original['id']}/take/")
+    asker.reply(original, "Any news?")
+    assert maintainer.notifications() == [("reply", original["id"])]

@@ -7,7 +7,7 @@ from allauth.account.models import EmailAddress
 from django.test import Client
 from django.utils import timezone
 
-from issues.models import Notification
+from issues.models import Notification, OutgoingMail
 from kb import tasks
 from kb.site import environment
 from tests.support.services import free_port
@@ -123,3 +123,25 @@ def test_a_password_is_reset_by_mail(visitor, mailbox):
         Client().post("/accounts/login/", {"login": "ana", "password": "tensor-board-41"}).url
         == "/"
     )
+
+
+def test_a_password_reset_waits_for_the_mail_server_and_says_so(mailbox):
+    mailbox.is_down = True
+    page = Client().post("/accounts/password/reset/", {"email": "ana@example.org"}, follow=True)
+    assert "tried again" in page.text
+    mailbox.is_down = False
+    OutgoingMail.objects.update(due_at=timezone.now())
+    tasks.deliver()
+    tasks.deliver()
+    assert len(mailbox) == 1
+    assert Client().get(mailbox.link("reset"), follow=True).status_code == 200
+
+
+def test_signing_up_says_that_its_mail_is_delayed(mailbox, settings):
+    settings.ACCOUNT_EMAIL_VERIFICATION = "optional"
+    settings.ACCOUNT_SIGNUP_FIELDS = ["username*", "email", "password1*", "password2*"]
+    mailbox.is_down = True
+    passwords = dict.fromkeys(["password1", "password2"], "tensor-board-41")
+    fields = {"username": "cy", "email": "cy@example.org", **passwords}
+    assert "tried again" in Client().post("/accounts/signup/", fields, follow=True).text
+    assert OutgoingMail.objects.get().address == "cy@example.org"

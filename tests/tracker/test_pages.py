@@ -147,7 +147,7 @@ def test_pages_take_the_same_few_queries_however_full(asker, helper, maintainer,
         helper.reply(thread, "Hi @ana", attachments=[file["id"]])
         maintainer.edit(thread, assignee="mei", add_labels=[f"label-{number}"])
     assert queries() == few
-    assert max(few) <= 23
+    assert max(few) <= 26
 
 
 def test_pages_carry_a_strict_content_security_policy(visitor):

@@ -8,9 +8,11 @@ import pytest
 from django.db import transaction
 from django.urls import URLResolver, get_resolver
 
-from issues.models import Notification, Token, Webhook
+from issues.models import Notification, Token, User, Webhook
 from kb.models import Member
 from tests.support import logs
+from tests.support.people import Person
+from tests.support.spaces import add_space
 
 OK = "ok"
 SIGN_IN = "sign in first"
@@ -23,23 +25,32 @@ class Access(NamedTuple):
 
     anonymous: str = OK
     outsider: str = OK
+    member: str = OK  # Of the thread's space.
+    other_maintainer: str = OK  # Of another space.
     author: str = OK
+    space_maintainer: str = OK
     maintainer: str = OK
     admin: str = OK
 
 
 ALL = Access()
 SIGNED_IN = Access(anonymous=SIGN_IN)
-AUTHOR = SIGNED_IN._replace(outsider=FORBIDDEN)
+MEMBER = SIGNED_IN._replace(outsider=FORBIDDEN, other_maintainer=FORBIDDEN)
+AUTHOR = MEMBER._replace(member=FORBIDDEN)
 MAINTAINER = AUTHOR._replace(author=FORBIDDEN)
-ADMIN = MAINTAINER._replace(maintainer=FORBIDDEN)
-NOBODY = Access(NOT_FOUND, NOT_FOUND, NOT_FOUND, NOT_FOUND, NOT_FOUND)
+ANY_MAINTAINER = MAINTAINER._replace(other_maintainer=OK)
+SITE_MAINTAINER = MAINTAINER._replace(space_maintainer=FORBIDDEN)
+ADMIN = SITE_MAINTAINER._replace(maintainer=FORBIDDEN)
+NOBODY = Access(*[NOT_FOUND] * len(Access._fields))
 OWNER_ONLY = NOBODY._replace(anonymous=SIGN_IN, author=OK)
 
 THREAD = "threads/<thread_id>/"
 POST = "threads/<thread_id>/posts/<post_id>/"
 TEXT = {"text": "words"}
+SPACE = "spaces/<slug>/"
 RULE = {"rule": "words"}
+RELEASE = {"version": "2.0", "space": "<other_space>"}
+NEW_SPACE = {"slug": "new", "name": "New"}
 
 PAGES = [
     ("GET POST", "", ALL, TEXT),
@@ -52,7 +63,7 @@ PAGES = [
     ("GET", "failures/", ALL, {}),
     ("GET", "failures/<pk>/", ALL, {}),
     ("POST", "failures/<pk>/", MAINTAINER, {"describe": "", "title": "new"}),
-    ("GET POST", "failures/<pk>/known-issue/", MAINTAINER, {}),
+    ("GET POST", "failures/<pk>/known-issue/", ANY_MAINTAINER, {}),
     ("GET POST", THREAD, ALL, TEXT),
     ("GET", THREAD + "wait/", ALL, {}),
     ("GET", THREAD + "references/<number>/", NOBODY, {}),  # The thread was not imported.
@@ -80,12 +91,22 @@ PAGES = [
     ("POST", "attachments/<pk>/remove/", AUTHOR, {}),
     ("GET", "logs/<key>/", ALL, {}),
     ("GET", "logs/<key>/compare/", ALL, {"with": "<other>"}),
-    ("GET POST", "triage/", MAINTAINER, {"threads": "<other>", "priority": "high"}),
-    ("POST", "triage/release/", MAINTAINER, {"version": "2.0"}),
-    ("GET POST", "triage/fixes/", MAINTAINER, {"thread": "<other>", "no_fix": "on"}),
+    ("GET", "triage/", ANY_MAINTAINER, {}),
+    ("POST", "triage/", MAINTAINER, {"threads": "<other>", "priority": "high"}),
+    ("POST", "triage/release/", MAINTAINER, RELEASE),
+    ("GET", "triage/fixes/", ANY_MAINTAINER, {}),
+    ("POST", "triage/fixes/", MAINTAINER, {"thread": "<other>", "no_fix": "on"}),
+    ("GET", "names/", SIGNED_IN, {}),
+    ("GET", "spaces/", ALL, {}),
+    ("POST", "spaces/", ADMIN, NEW_SPACE),
+    ("GET", SPACE, ALL, {}),
+    ("POST", SPACE + "watch/", SIGNED_IN, {"watching": "on"}),
+    ("GET POST", SPACE + "settings/", MAINTAINER, {"remove_member": "cy"}),
+    ("GET POST", "people/imported/", ADMIN, {}),
+    ("POST", "invitations/<pk>/withdraw/", ADMIN, {}),
     ("GET", "known-issues/", ALL, {}),
     ("GET", "known-issues/<pk>/", ALL, {}),
-    ("GET POST", "known-issues/new/", MAINTAINER, {}),
+    ("GET POST", "known-issues/new/", ANY_MAINTAINER, {}),
     ("GET POST", "known-issues/<pk>/edit/", MAINTAINER, {}),
     ("GET POST", "inbox/", SIGNED_IN, {}),
     ("GET POST", "people/", ADMIN, {"role": "member"}),
@@ -112,7 +133,7 @@ API = [
     ("GET", "failures/<pk>/", ALL, {}),
     ("PATCH", "failures/<pk>/", MAINTAINER, {"title": "new"}),
     ("POST", "failures/<pk>/merge/", MAINTAINER, {"failure": "<other_failure>"}),
-    ("POST", "failures/<pk>/split/", MAINTAINER, {"threads": ["<thread_id>"]}),
+    ("POST", "failures/<pk>/split/", MAINTAINER, {"threads": ["<repeat>"]}),
     ("POST", "runs/", SIGNED_IN, {"text": logs.DISK_FULL}),
     ("POST", "analyze/", ALL, TEXT),
     ("POST", "match/", ALL, {"text": logs.DISK_FULL, "status": "any"}),
@@ -122,8 +143,8 @@ API = [
     ("POST", "threads/bulk/", MAINTAINER, {"threads": ["<other>"]}),
     ("POST", "occurrences/", SIGNED_IN, {"text": logs.DISK_FULL}),
     ("GET", THREAD + "occurrences/", ALL, {}),
-    ("GET", "metrics/", MAINTAINER, {}),
-    ("POST", "releases/", MAINTAINER, {"version": "2.0"}),
+    ("GET", "metrics/", SITE_MAINTAINER, {}),
+    ("POST", "releases/", MAINTAINER, RELEASE),
     ("GET", THREAD, ALL, {}),
     ("PATCH", THREAD, AUTHOR, {"title": "new"}),
     ("DELETE", THREAD, ADMIN, {}),
@@ -156,10 +177,23 @@ API = [
     ("GET", "me/", SIGNED_IN, {}),
     ("GET", "people/", ADMIN, {}),
     ("PATCH", "people/<pk>/", ADMIN, {}),
-    ("POST", "invitations/", ADMIN, {}),
+    ("GET POST", "invitations/", ADMIN, {}),
+    ("DELETE", "invitations/<pk>/", ADMIN, {}),
+    ("GET", "imported-people/", ADMIN, {}),
+    ("POST", "imported-people/<pk>/link/", ADMIN, {"account": "bo"}),
+    ("GET", THREAD + "shares/", AUTHOR, {}),
+    ("GET", "spaces/", ALL, {}),
+    ("POST", "spaces/", ADMIN, NEW_SPACE),
+    ("GET", SPACE, ALL, {}),
+    ("PATCH", SPACE, MAINTAINER, {"name": "New"}),
+    ("GET", SPACE + "members/", MEMBER, {}),
+    ("PUT DELETE", SPACE + "members/<name>/", MAINTAINER, {}),
+    ("GET", SPACE + "labels/", ALL, {}),
+    ("PUT DELETE", SPACE + "labels/<name>/", MAINTAINER, {}),
+    ("GET PUT", SPACE + "subscription/", SIGNED_IN, {"watching": "true"}),
     ("GET", "known-issues/", ALL, {}),
-    ("POST", "known-issues/", MAINTAINER, RULE | {"title": "t", "fix": "f"}),
-    ("POST", "known-issues/preview/", MAINTAINER, RULE),
+    ("POST", "known-issues/", ANY_MAINTAINER, RULE | {"title": "t", "fix": "f"}),
+    ("POST", "known-issues/preview/", ANY_MAINTAINER, RULE),
     ("GET", "known-issues/<pk>/", ALL, {}),
     ("PATCH", "known-issues/<pk>/", MAINTAINER, {}),
     ("GET", "known-issues/<pk>/history/", ALL, {}),
@@ -203,37 +237,66 @@ def outcome(response):
     return {403: FORBIDDEN, 404: NOT_FOUND}.get(status, f"HTTP {status}")
 
 
+def strangers(case):
+    """Return the kinds of people from whom the thread is kept."""
+    outside = ["anonymous", "outsider", "other_maintainer"]
+    return {"private thread": [*outside, "member"], "private space": outside}.get(case, [])
+
+
 def expectation(row, case):
     _methods, route, expected, _body = row
     if case == "private site" and row not in OPEN_ON_A_PRIVATE_SITE:
         return expected._replace(anonymous=SIGN_IN)
-    if case == "private thread" and re.search("<thread_id>|attachments/<|logs/<", route):
-        anonymous = SIGN_IN if expected.anonymous == SIGN_IN else NOT_FOUND
-        return expected._replace(anonymous=anonymous, outsider=NOT_FOUND)
-    return expected
+    secret = "<thread_id>|attachments/<|logs/<"
+    if case == "private space":
+        secret += "|<slug>|known-issues/<"
+    if not re.search(secret, route):
+        return expected
+    kept_from = [kind for kind in strangers(case) if getattr(expected, kind) != SIGN_IN]
+    return expected._replace(**dict.fromkeys(kept_from, NOT_FOUND))
 
 
-@pytest.mark.parametrize("case", ["public", "private thread", "private site"])
+@pytest.mark.parametrize("case", ["public", "private thread", "private space", "private site"])
 def test_who_may_do_what(visitor, helper, asker, maintainer, admin, worker, settings, case):
+    member, lead, rival = (Person(name) for name in ("cy", "dee", "eli"))
+    people = Access(visitor, helper, member, rival, asker, lead, maintainer, admin)
+    Person("fay")
+    is_private = case == "private space"
+    add_space(admin, "acme", private=is_private, members=[asker, member], maintainers=[lead])
+    add_space(admin, "tools", maintainers=[lead])
+    add_space(admin, "rival", maintainers=[rival])
     file = asker.upload(logs.DISK_FULL)["id"]
     thread = asker.resolve(
-        logs.DISK_FULL, title="classified", private=case == "private thread", attachments=[file]
+        logs.DISK_FULL,
+        title="classified",
+        space="acme",
+        private=case == "private thread",
+        attachments=[file],
     )
-    other = maintainer.edit(helper.ask(logs.missing_module()), status="fix-pending", fixed_in="2.0")
+    other = helper.ask(logs.missing_module(), space="tools")
+    maintainer.edit(other, status="fix-pending", fixed_in="2.0")
     values = {
         "thread_id": thread["id"],
         "post_id": asker.reply(thread, "Hi @bo")["id"],
         "other": other["id"],
+        "slug": "acme",
+        "other_space": "tools",
+        "name": "fay",
     }
     values |= {"key": f"a{file}", "secret": "wrong", "number": 1}
     primary_keys = {
         "attachments": file,
-        "known-issues": maintainer.post("known-issues/", 201, title="t", fix="f", **RULE)["id"],
+        "known-issues": lead.post("known-issues/", 201, title="t", fix="f", space="acme", **RULE)[
+            "id"
+        ],
+        "invitations": 1,
+        "imported-people": User.objects.create(username="x", imported_name="Gus").pk,
         "webhooks": Webhook.objects.create(kind="slack", topics=[]).pk,
         "people": helper.user.pk,
         "tokens": Token.objects.get(user=asker.user).pk,
     }
-    helper.ask(logs.DISK_FULL)
+    repeat, _another = (helper.ask(logs.DISK_FULL, space="tools") for _ in range(2))
+    values["repeat"] = repeat["id"]
     worker.run()
     primary_keys["failures"] = Member.objects.get(thread=thread["id"]).failure_id
     values["other_failure"] = Member.objects.get(thread=other["id"]).failure_id
@@ -248,7 +311,8 @@ def test_who_may_do_what(visitor, helper, asker, maintainer, admin, worker, sett
         )
         return re.sub(r"<(\w+)>", lambda found: str(values[found[1]]), value)
 
-    def attempt(person, method, route, body):
+    def attempt(kind, method, route, body):
+        person = getattr(people, kind)
         data = (
             {"file": io.BytesIO(b"text")}
             if body is None
@@ -265,17 +329,16 @@ def test_who_may_do_what(visitor, helper, asker, maintainer, admin, worker, sett
                 f"/{filled(route)}", data, **options
             )
             transaction.set_rollback(True)
-        if case == "private thread" and person in (visitor, helper):
+        if kind in strangers(case):
             assert b"classified" not in response.getvalue(), route
         return outcome(response)
 
-    people = (visitor, helper, asker, maintainer, admin)  # In the order of Access's fields.
     actual = {}
     expected = {}
     for row in TABLE:
         methods, route, _access, body = row
         for method in methods.split():
-            outcomes = [attempt(person, method, route, body) for person in people]
+            outcomes = [attempt(kind, method, route, body) for kind in Access._fields]
             actual[method, route] = Access(*outcomes)
             expected[method, route] = expectation(row, case)
     assert actual == expected

@@ -143,5 +143,5 @@ def test_paging_neither_skips_nor_repeats_while_people_post(asker):
 def test_a_list_takes_the_same_queries_at_any_length(asker, django_assert_num_queries):
     for number in range(8):
         asker.resolve("question", labels=[f"label-{number}"])
-    with django_assert_num_queries(2):
+    with django_assert_num_queries(3):
         asker.get("threads/")

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
@@ -6,10 +8,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from issues import access
-from issues.actions import accounts
+from issues.actions import accounts, imported_people
 from issues.api import inputs, serializers
 from issues.api.base import Endpoint
-from issues.models import User
+from issues.filters import ImportedPersonFilter
+from issues.models import Invitation, User
 
 
 class PersonEndpoint(Endpoint):
@@ -44,13 +47,55 @@ class PersonDetail(PersonEndpoint):
         )
 
 
-class Invite(Endpoint):
-    serializer_class = serializers.InvitationSerializer
+class ImportedList(ListModelMixin, Endpoint):
+    serializer_class = serializers.ImportedPersonSerializer
+    queryset = User.objects.none()
+    filterset_class = ImportedPersonFilter
+    needs_token = True
 
-    @extend_schema(responses={201: serializer_class})
+    def get_queryset(self) -> Any:
+        return imported_people.with_source(imported_people.unlinked_people(self.user))
+
+    def get(self, request: Request) -> Response:
+        """List the imported people who are linked to no account. For admins."""
+        return self.list(request)
+
+
+class LinkImported(PersonEndpoint):
+    @extend_schema(request=inputs.AccountLinkSerializer)
+    def post(self, request: Request, pk: int) -> Response:
+        """Give what an imported person wrote to a local account, for good. For admins."""
+        access.require_admin(self.user)
+        person = get_object_or_404(User.objects.exclude(imported_name=""), pk=pk)
+        name = self.validated(inputs.AccountLinkSerializer)["account"]
+        return self.respond(imported_people.link_to_account(self.user, person, name))
+
+
+class Invitations(ListModelMixin, Endpoint):
+    serializer_class = serializers.OpenInvitationSerializer
+    queryset = Invitation.objects.none()
+    needs_token = True
+
+    def get_queryset(self) -> QuerySet[Invitation]:
+        return accounts.open_invitations(self.user)
+
+    def get(self, request: Request) -> Response:
+        """List the invitations that can still be used. For admins."""
+        return self.list(request)
+
+    @extend_schema(
+        request=serializers.InvitationSerializer, responses={201: serializers.InvitationSerializer}
+    )
     def post(self, request: Request) -> Response:
         """Make a link that lets one person sign up, within a week. For admins."""
         role = self.validated(serializers.InvitationSerializer)["role"]
-        return self.respond(
-            {"role": role, "url": request.build_absolute_uri(accounts.invite(self.user, role))}, 201
-        )
+        url = request.build_absolute_uri(accounts.invite(self.user, role))
+        return Response({"role": role, "url": url}, 201)
+
+
+class InvitationDetail(Endpoint):
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, pk: int) -> Response:
+        """Withdraw an invitation. For admins."""
+        accounts.withdraw_invitation(self.user, pk)
+        return Response(status=204)

@@ -22,23 +22,27 @@ class PostList(ListModelMixin, Endpoint):
     pagination_class = InPostedOrder
 
     def get_queryset(self) -> QuerySet[Post]:
-        return self.thread().posts.select_related("author").prefetch_related("attachments")
+        posts = access.visible_posts(self.request.user, self.thread())
+        return posts.select_related("author").prefetch_related("attachments")
 
     def get(self, request: Request, thread_id: int) -> Response:
         """List a thread's posts. The question comes first."""
         return self.list(request)
 
     def prepare_reply(self) -> dict[str, Any]:
-        return {
-            "thread": self.thread(),
-            "draft": prepare_draft(self.user, **self.validated(inputs.NewPostSerializer)),
-        }
+        thread = self.thread()
+        fields = self.validated(inputs.NewPostSerializer)
+        internal = fields.pop("internal")
+        return {"thread": thread, "draft": prepare_draft(self.user, **fields), "internal": internal}
 
     @extend_schema(request=inputs.NewPostSerializer, responses={201: serializer_class})
     @idempotent_after(prepare_reply)
-    def post(self, request: Request, thread_id: int, thread: Thread, draft: Draft) -> Response:
-        """Reply to a thread."""
-        return self.respond(threads.reply(draft, thread), 201)
+    def post(
+        self, request: Request, thread_id: int, thread: Thread, draft: Draft, internal: bool
+    ) -> Response:
+        """Reply to a thread, or add an internal note."""
+        add = threads.add_note if internal else threads.reply
+        return self.respond(add(draft, thread), 201)
 
 
 class PostEndpoint(Endpoint):

@@ -14,7 +14,7 @@ from issues.api.base import Endpoint
 from issues.api.idempotency import idempotent_after
 from issues.api.pagination import OldestFirst
 from issues.filters import ThreadFilter
-from issues.models import Event, Thread
+from issues.models import Event, Thread, User
 
 
 class ThreadEndpoint(Endpoint):
@@ -33,16 +33,16 @@ class ThreadList(ListModelMixin, ThreadEndpoint):
 
     def prepare_question(self) -> dict[str, Any]:
         fields = self.validated(inputs.NewThreadSerializer)
-        private = fields.pop("private")
-        return {"draft": prepare_draft(self.user, **fields), "private": private}
+        place = {name: fields.pop(name) for name in ("private", "space")}
+        return {"draft": prepare_draft(self.user, **fields), **place}
 
     @extend_schema(
         request=inputs.NewThreadSerializer, responses={201: serializers.ThreadSerializer}
     )
     @idempotent_after(prepare_question)
-    def post(self, request: Request, draft: Draft, private: bool) -> Response:
+    def post(self, request: Request, draft: Draft, private: bool, space: str) -> Response:
         """Open a thread. Without a title, one is taken from the text."""
-        return self.respond(threads.open_thread(draft, private=private), 201)
+        return self.respond(threads.open_thread(draft, private=private, space=space), 201)
 
 
 class ThreadDetail(ThreadEndpoint):
@@ -75,6 +75,22 @@ class EventList(ListModelMixin, Endpoint):
 
     def get(self, request: Request, thread_id: int) -> Response:
         """List what happened to a thread, oldest first."""
+        return self.list(request)
+
+
+class ShareList(ListModelMixin, Endpoint):
+    serializer_class = serializers.NamedPersonSerializer
+    queryset = User.objects.none()
+    pagination_class = OldestFirst
+    needs_token = True
+
+    def get_queryset(self) -> QuerySet[User]:
+        thread = self.thread()
+        access.require_can_manage(self.user, thread)
+        return thread.shared_with.all()
+
+    def get(self, request: Request, thread_id: int) -> Response:
+        """List the people whom a thread is shared with. For its asker and the maintainers."""
         return self.list(request)
 
 

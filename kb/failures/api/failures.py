@@ -7,6 +7,7 @@ from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from issues import access
 from issues.api.base import Endpoint
 from issues.api.fields import IdField, OptionalName, TextField
 from issues.api.pagination import InGivenOrder
@@ -69,8 +70,10 @@ class FailureList(ListModelMixin, Endpoint):
         """List failures. Every count covers what the caller may see."""
         query = FailureQuerySerializer(data=request.query_params)
         query.is_valid(raise_exception=True)
-        ids = self.paginate_queryset(failure_ids(request.user, **query.validated_data)) or []
-        failures = details_of(ids, Sightings.visible_to(request.user))
+        filters = dict(query.validated_data)
+        viewer = access.within(request.user, filters.pop("space", None))
+        ids = self.paginate_queryset(failure_ids(viewer, **filters)) or []
+        failures = details_of(ids, Sightings.visible_to(viewer))
         prefetch_related_objects([one.fix.post for one in failures if one.fix], "attachments")
         return self.get_paginated_response(self.get_serializer(failures, many=True).data)
 

@@ -6,6 +6,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from issues import access
 from issues.api.base import Endpoint
 from kb.failures import weekly
 from kb.failures.api.failures import FailureSummarySerializer
@@ -61,7 +62,13 @@ class InsightsSerializer(serializers.Serializer[Any]):
 class Insights(Endpoint):
     serializer_class = InsightsSerializer
 
-    @extend_schema(parameters=[OpenApiParameter("since", date), OpenApiParameter("until", date)])
+    @extend_schema(
+        parameters=[
+            OpenApiParameter("since", date),
+            OpenApiParameter("until", date),
+            OpenApiParameter("space"),
+        ]
+    )
     def get(self, request: Request) -> Response:
         """Count failures and the help given. `period` covers the chosen days, the rest 12 weeks."""
         form = PeriodForm(request.query_params)
@@ -69,10 +76,11 @@ class Insights(Endpoint):
             raise serializers.ValidationError(
                 {name: list(map(str, found)) for name, found in form.errors.items()}
             )
+        viewer = access.within(request.user, request.query_params.get("space"))
         found = {
             "weeks": weekly.mondays(),
-            "unsolved": weekly.commonest_unsolved(request.user),
-            "feedback": weekly.feedback_by_span(request.user, weekly.last_weeks()),
-            "period": insights_for(request.user, form.period()),
+            "unsolved": weekly.commonest_unsolved(viewer),
+            "feedback": weekly.feedback_by_span(viewer, weekly.last_weeks()),
+            "period": insights_for(viewer, form.period()),
         }
         return self.respond(found)

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from issues import access, limits
 from issues.api.base import RAW_BODIES, Endpoint, TextEndpoint
-from issues.api.fields import OptionalName, TextField
+from issues.api.fields import OptionalName, SpaceField, TextField
 from issues.api.idempotency import idempotent_after
 from issues.api.serializers import ThreadSerializer
 from issues.models.threads import WEB_ADDRESS
@@ -22,6 +22,7 @@ class OccurrenceOptionsSerializer(serializers.Serializer[Any]):
     title = TextField(default="")
     labels = serializers.ListField(child=TextField(), default=list)
     private = serializers.BooleanField(default=False)
+    space = SpaceField()
     link = serializers.CharField(default="", allow_blank=True, validators=[WEB_ADDRESS])
 
 

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from issues.api.base import RAW_BODIES
-from issues.api.fields import OptionalName, TextField
+from issues.api.fields import OptionalName, SpaceField, TextField
 from issues.api.idempotency import idempotent_after
 from issues.api.serializers import ThreadSerializer
 from issues.errors import RefusalError
@@ -26,6 +26,7 @@ class RunOptionsSerializer(serializers.Serializer[Any]):
     link = serializers.CharField(default="", allow_blank=True, validators=[WEB_ADDRESS])
     labels = serializers.ListField(child=TextField(), default=list)
     private = serializers.BooleanField(default=False)
+    space = SpaceField()
 
 
 class NewRunSerializer(RunOptionsSerializer):

@@ -14,7 +14,7 @@ from issues.errors import RefusalError
 from issues.forms.base import ActionForm
 from issues.throttling import count_request
 from issues.views.paging import page_of
-from kb.access import visible_failure
+from kb.access import require_can_curate, visible_failure
 from kb.failures import curating
 from kb.failures.drafting import draft_from
 from kb.failures.forms import DescriptionForm, MergeForm, SplitForm
@@ -36,10 +36,12 @@ def failure_list(request: HttpRequest) -> HttpResponse:
     query = FailureQuerySerializer(data=request.GET)
     if not query.is_valid():
         raise RefusalError(describe_errors(query.errors))
-    page = page_of(request, failure_ids(request.user, **query.validated_data), _PAGE_SIZE)
+    filters = dict(query.validated_data)
+    viewer = access.within(request.user, filters.pop("space", None))
+    page = page_of(request, failure_ids(viewer, **filters), _PAGE_SIZE)
     context = {
         "page": page,
-        "failures": summaries_of(page.rows, Sightings.visible_to(request.user)),
+        "failures": summaries_of(page.rows, Sightings.visible_to(viewer)),
         "states": State.choices,
         "orders": ORDERS.items(),
         **facet_choices(),
@@ -51,22 +53,26 @@ def failure_list(request: HttpRequest) -> HttpResponse:
 def failure_page(request: HttpRequest, pk: int) -> HttpResponse:
     if request.method == "POST" and not request.user.is_authenticated:
         return redirect_to_login(request.path)
-    failure = visible_failure(request.user, pk)
+    space = access.named_space(request.user, request.GET.get("space"))
+    viewer = access.limited_to_space(request.user, space)
+    failure = visible_failure(viewer, pk)
     forms = _forms(request, failure)
     if request.method == "POST":
-        access.require_maintainer(request.user)
+        require_can_curate(request.user, failure)
         if result := _act(request, failure, forms):
             return redirect(result)
     elif failure.pk != pk:
         return redirect(failure)
     count_request(request)
-    threads = access.visible_to(request.user).filter(member__failure=failure).with_details()
+    threads = access.visible_to(viewer).filter(member__failure=failure).with_details()
     newest = threads.select_related("diagnosis").order_by("-created_at", "-pk")
+    overview = overview_of(failure, viewer, {"space": space.slug} if space else {})
     context: dict[str, Any] = {
-        "overview": overview_of(failure, request.user),
+        "space": space,
+        "overview": overview,
         "page": page_of(request, newest, _THREADS_PER_PAGE),
         "forms": forms,
-        "can_curate": access.is_maintainer(request.user),
+        "can_curate": overview.can_curate,
     }
     status = max(form.http_status for form in forms.values())
     return render(request, "kb/failures/failure.html", context, status=status)
@@ -110,5 +116,5 @@ def _act(
 @login_required
 def draft_article(request: HttpRequest, pk: int) -> HttpResponse:
     failure = visible_failure(request.user, pk)
-    access.require_maintainer(request.user)
+    access.require_any_maintainer(request.user)
     return new_article_page(request, *draft_from(failure, request.user))

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -18,19 +18,22 @@ from kb.failures.periods import Period
 @require_safe
 def insights_page(request: HttpRequest) -> HttpResponse:
     count_request(request)
+    space = access.named_space(request.user, request.GET.get("space"))
+    viewer = access.limited_to_space(request.user, space)
+    filters = {"space": space.slug} if space else {}
     form = PeriodForm(request.GET)
-    context = {"form": form, "presets": list(_presets(request.user))}
+    context = {"form": form, "presets": list(_presets(viewer))}
     if not form.is_valid():
         return render(request, "kb/failures/insights.html", context, status=400)
     period = form.period()
-    feedback = weekly.feedback_by_span(request.user, period)
+    feedback = weekly.feedback_by_span(viewer, period)
     series = [Series(kind, kind.label, feedback[kind]) for kind in weekly.FEEDBACK]
     figures = {
         "form": PeriodForm(initial={"since": str(period.first), "until": str(period.last)}),
         "period": period,
-        "insights": insights_for(request.user, period),
-        "threads_url": threads_url(period),
-        "opened": _opened(request.user, period),
+        "insights": insights_for(viewer, period),
+        "threads_url": threads_url(period, **filters),
+        "opened": _opened(viewer, period, filters),
         "feedback": chart_of(period, series),
         "helped": sum(series[0].counts),
         "judged": sum(sum(one.counts) for one in series),
@@ -47,6 +50,8 @@ def _presets(viewer: access.Viewer) -> Iterator[tuple[str, Period]]:
         yield _("All time"), Period(min(max(first.date(), EARLIEST_DAY), today), today)
 
 
-def _opened(viewer: access.Viewer, period: Period) -> Chart:
+def _opened(viewer: access.Viewer, period: Period, filters: Mapping[str, str]) -> Chart:
     moments = opened_in(period, viewer).values_list("created_at", flat=True)
-    return chart_of(period, [Series("opened", _("Threads"), counts_by_span(moments, period))], {})
+    return chart_of(
+        period, [Series("opened", _("Threads"), counts_by_span(moments, period))], filters
+    )

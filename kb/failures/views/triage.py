@@ -1,7 +1,7 @@
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db.models import Count
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
@@ -25,7 +25,7 @@ _PAGE_SIZE = 100
 @login_required
 def triage_page(request: HttpRequest) -> HttpResponse:
     user = access.signed_in_user(request)
-    access.require_maintainer(user)
+    access.require_any_maintainer(user)
     form = BulkForm(user, request.POST if request.method == "POST" else None)
     if form.is_valid():
         with form.showing_refusals():
@@ -33,23 +33,31 @@ def triage_page(request: HttpRequest) -> HttpResponse:
             messages.success(request, _("Threads updated: %(count)d.") % {"count": len(changed)})
             return redirect(request.get_full_path())
     queue = request.GET.get("queue") or "unanswered"
-    threads = filtered_threads(request, SortedAnalysedThreadFilter).filter(QUEUES[queue].condition)
+    threads = _maintained(request, request.GET).filter(QUEUES[queue].condition)
     if not request.GET.get("sort"):
         threads = threads.order_by(*ORDERS["newest"].fields)
     page = page_of(request, threads, _PAGE_SIZE)
-    unsolved = access.visible_to(user).filter(status__in=UNSOLVED)
+    any_queue = request.GET.copy()
+    any_queue.pop("queue", None)
+    unsolved = _maintained(request, any_queue).filter(status__in=UNSOLVED)
     pending = unsolved.filter(status=Status.FIX_PENDING).exclude(fixed_in="")
+    releases = pending.values("space__slug", "space__name", "fixed_in").annotate(count=Count("pk"))
     context = {
         "form": form,
         "queue": queue,
         "queues": _tabs(unsolved),
         "page": page,
-        "groups": grouped(user, list(page)),
+        "groups": grouped(access.within(user, request.GET.get("space")), list(page)),
         "shown_statuses": sorted({thread.status for thread in page}),
         "chosen": form.cleaned_data.get("threads", []) if form.is_bound else [],
-        "versions": pending.values_list("fixed_in").annotate(Count("pk")).order_by("fixed_in"),
+        "releases": releases.order_by("space__slug", "fixed_in"),
     }
     return render(request, "kb/triage.html", context, status=form.http_status)
+
+
+def _maintained(request: HttpRequest, query: QueryDict) -> ThreadQuerySet:
+    threads = filtered_threads(request, SortedAnalysedThreadFilter, query)
+    return threads.filter(access.in_maintained_space(request.user))
 
 
 def _tabs(threads: ThreadQuerySet) -> list[tuple[str, StrOrPromise, int]]:
@@ -63,6 +71,7 @@ def _tabs(threads: ThreadQuerySet) -> list[tuple[str, StrOrPromise, int]]:
 @require_POST
 @login_required(redirect_field_name=None)
 def release(request: HttpRequest) -> HttpResponse:
-    threads = triage.release(access.signed_in_user(request), request.POST.get("version", ""))
+    user = access.signed_in_user(request)
+    threads = triage.release(user, request.POST.get("version", ""), request.POST.get("space"))
     messages.success(request, _("Threads asked to retest: %(count)d.") % {"count": len(threads)})
     return redirect("triage")

@@ -15,9 +15,10 @@ class Command(SiteCommand):
         parser.add_argument(
             "--role", choices=Role.values, help="the user's role (default: unchanged, or member)"
         )
+        parser.add_argument("--space", default="", help="limit the token to this space")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        user, token = create_token(options["user"], options["role"])
+        user, token = create_token(options["user"], options["role"], options["space"])
         self.stderr.write(
             f"Token for {user} ({user.role}). It is shown only this once.", style_func=str
         )
