@@ -8,6 +8,7 @@ from issues.views import ask, composer, inbox, manage, names, posts, references,
 
 post_routes = [
     path("accept/", thread.accept, name="accept"),
+    path("onward/", thread.gap, name="gap"),
     path("raw/", posts.raw_post, name="raw-post"),
     path("edit/", posts.edit_post, name="edit-post"),
     path("split/", posts.split, name="split"),
@@ -21,6 +22,7 @@ thread_routes = [
     path("subscribe/", inbox.subscribe, name="subscribe"),
     path("read/", inbox.mark_read, name="read"),
     path("edit/", manage.edit_thread, name="edit-thread"),
+    path("fields/<slug:name>/", manage.edit_field, name="edit-field"),
     path("hide/", manage.hide_thread, name="hide-thread"),
     path("purge/", manage.purge, name="purge"),
     path("delete/", manage.delete, name="delete-thread"),
@@ -30,6 +32,7 @@ thread_routes = [
 
 urlpatterns = [
     path("ask/", ask.ask, name="ask"),
+    path("preview/", composer.preview, name="preview"),
     path("masks/", composer.masks, name="masks"),
     path("threads/<int:thread_id>/", include(thread_routes)),  # type: ignore[arg-type]
     path("attachments/", composer.upload_files, name="upload"),

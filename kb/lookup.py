@@ -19,7 +19,7 @@ from kb.analysis.passages import passages_of
 from kb.fixes.reading import Fix
 from kb.known_issues.rules import known_issues_for
 from kb.links.also_open import also_open_ids
-from kb.links.matches import MAX_SHOWN, Match, VisibleThreads, closest_of, thread_ids
+from kb.links.matches import MAX_SHOWN, Match, VisibleThreads, best_with_fix, closest_of, thread_ids
 from kb.links.reports import analyse_report
 from kb.matching.profile import Report
 from kb.matching.verdicts import Verdict
@@ -53,6 +53,10 @@ class Lookup:
     @property
     def closest(self) -> list[Match]:
         return closest_of(self.matches)
+
+    @property
+    def best(self) -> Match | None:
+        return best_with_fix(self.matches)
 
 
 def lookup(viewer: access.Viewer, text: str, *, title: str = "", **options: Any) -> Lookup:

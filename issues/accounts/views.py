@@ -59,7 +59,8 @@ def preferences(request: HttpRequest) -> HttpResponse:
     language = request.POST.get("language", "")
     theme = request.POST.get("theme", "")
     is_local = back.startswith("/") and url_has_allowed_host_and_scheme(back, None)
-    response = redirect(back if is_local else "home")
+    # With a paste, the browser is told to send it on, so that its results are shown again.
+    response = redirect(back if is_local else "home", preserve_request="text" in request.POST)
     if language in dict(settings.LANGUAGES):
         response.set_cookie(
             settings.LANGUAGE_COOKIE_NAME, language, _COOKIE_SECONDS, samesite="Lax"

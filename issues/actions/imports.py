@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from django.db import connection, transaction
-from django.db.models import Q
+from django.db.models import ManyToOneRel, Q
 from django.utils import timezone
 
 from issues import limits
@@ -139,10 +139,27 @@ def close_as_duplicate(thread: Thread, master: Thread) -> bool:
 
 @transaction.atomic
 def remove_demo() -> int:
-    """Delete the demo threads with their replies, and the made-up people who wrote nothing else."""
-    _total, by_model = Thread.objects.filter(source=DEMO_SOURCE).delete()
+    """Delete the demo threads with their replies, and their people and spaces if now unused."""
+    threads = Thread.objects.filter(source=DEMO_SOURCE)
+    spaces = list(Space.objects.filter(threads__in=threads, slug__startswith="demo-").distinct())
+    _total, by_model = threads.delete()
     User.objects.filter(username__startswith=username_prefix(DEMO_SOURCE), posts=None).delete()
+    for space in spaces:
+        if not _is_in_use(space):
+            space.delete()
     return by_model.get(Thread._meta.label, 0)
+
+
+def _is_in_use(space: Space) -> bool:
+    """Whether anything but labels belongs to it, such as a thread, a token or a known issue."""
+    relations = [
+        one for one in Space._meta.get_fields(include_hidden=True) if isinstance(one, ManyToOneRel)
+    ]
+    return any(
+        relation.related_model._base_manager.filter(**{relation.field.name: space}).exists()
+        for relation in relations
+        if relation.related_model is not Label
+    )
 
 
 def _new_thread(record: ThreadRecord, people: People) -> tuple[Thread, list[Post]]:

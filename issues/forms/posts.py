@@ -57,6 +57,14 @@ class PostForm(PasteForm):
             self.has_unseen_secrets = bool(unseen)
         return self.cleaned_data | {"keep": shown - ticked, "hide": ticked}
 
+    def masked_text(self) -> str:
+        """Return the text as it would be stored, for a preview."""
+        fields = self.cleaned_data
+        masker = limits.masker_for(
+            [fields["text"]], [fields.get("title", "")], keep=fields["keep"], hide=fields["hide"]
+        )
+        return limits.clean_post(fields["text"], masker)
+
     @property
     def is_unsent(self) -> bool:
         """Whether it was sent by someone who is not signed in, as happens when a session ends."""

@@ -27,6 +27,16 @@ NEEDS_VERSION = _("Say which version will hold the fix. People are told when tha
 # A thread becomes a duplicate by being given a master.
 SETTABLE_STATUSES: Choices = [choice for choice in Status.choices if choice[0] != Status.DUPLICATE]
 
+# The fields that change in place on a thread's page, each with those that it may need.
+FIELDS_IN_PLACE = {
+    "status": ("status", "fixed_in", "duplicate_of", "close_anyway"),
+    "assignee": ("assignee",),
+    "priority": ("priority",),
+    "labels": ("labels",),
+    "fixed_in": ("fixed_in",),
+    "space": ("space", "show_anyway"),
+}
+
 _NOBODY = "-"  # An empty choice means "unchanged".
 _UNCHANGED: Choices = [("", _("Unchanged"))]
 
@@ -112,6 +122,9 @@ class ThreadForm(_ChangesForm):
         for field in self.fields.values():
             field.show_hidden_initial = True
 
+    def keep_only(self, names: Sequence[str]) -> None:
+        self.fields = {name: field for name, field in self.fields.items() if name in names}
+
     def clean(self) -> None:
         self.check_master([self.thread])
         self._check_move()
@@ -194,6 +207,13 @@ class BulkForm(_ChangesForm):
         changes = {name: given[name] for name in self._CHANGEABLE if given[name]}
         seen_statuses = self.seen_statuses or UNSOLVED
         return _with_assignee(changes) | {"seen_statuses": seen_statuses}
+
+
+def editable_fields(viewer: access.Viewer, thread: Thread) -> list[str]:
+    if not (isinstance(viewer, User) and access.can_manage(viewer, thread)):
+        return []
+    # Whoever manages a thread may open it, so that value tells whether they have any status to set.
+    return [name for name in FIELDS_IN_PLACE if access.may_set(viewer, thread, name, Status.OPEN)]
 
 
 def _assignees(space_ids: Sequence[int], current: User | None = None) -> Choices:

@@ -4,6 +4,7 @@ from django.core.validators import RegexValidator
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
@@ -170,6 +171,16 @@ class Thread(models.Model):
         return self.status == Status.RESOLVED and was_read and not has_fix
 
     @property
+    def shown_basis(self) -> FixBasis | None:
+        """Return how sure its fix is, as far as its own row tells."""
+        if self.accepted_post_id:
+            return FixBasis.ACCEPTED
+        if self.answered_in_question:
+            return FixBasis.CONFIRMED
+        found = (FixBasis.CONFIRMED, FixBasis.LIKELY)
+        return next((basis for basis in found if basis == self.fix_basis), None)
+
+    @property
     def shown_status(self) -> str:
         return Status.CLOSED if self.is_closed_without_fix else self.status
 
@@ -216,6 +227,13 @@ class Post(models.Model):
     @property
     def is_question(self) -> bool:
         return self.number == 0
+
+    @property
+    def label(self) -> str:
+        if self.is_question:
+            return gettext("The question")
+        parts = {"number": self.number, "name": self.author.name}
+        return gettext("Reply %(number)d, by %(name)s") % parts
 
     @property
     def log_key(self) -> str:

@@ -5,7 +5,6 @@ from html import escape
 from typing import Any
 
 from django import template
-from django.db.models import Model
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.safestring import SafeString
@@ -14,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from issues.models import Post
 from issues.text.origin import Origin
+from issues.text.plain import plain_text
 from issues.text.references import name_meant
 from issues.text.render import Line, Part, lay_out, lay_out_imported
 from issues.transfer.identity import LOCAL_SOURCE, local_number
@@ -44,7 +44,8 @@ def log_lines(lines: Iterable[Line], post: Post | None) -> SafeString:
         attributes = "" if line.text else ' class="blank"'
         if post and line.is_key:
             attributes = f' class="key" id="post-{post.pk}-L{line.number}"'
-        spans.append(f'<span data-line="{line.number}"{attributes}>{escape(line.text)}\n</span>')
+        html = line.html or escape(line.text)
+        spans.append(f'<span data-line="{line.number}"{attributes}>{html}\n</span>')
     return SafeString("".join(spans))
 
 
@@ -116,5 +117,8 @@ def mask_name(kind: str) -> str:
 
 
 @register.filter
-def is_post(entry: Model) -> bool:
+def is_post(entry: object) -> bool:
     return isinstance(entry, Post)
+
+
+register.filter(plain_text)

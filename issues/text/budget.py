@@ -32,6 +32,8 @@ _STEPS_PER_INTERNATIONAL_HOST_CHARACTER = 4
 _SCANNED_CHARACTERS_PER_STEP = 20
 _HTML_CHARACTERS_PER_STEP = 12
 
+_MAX_COLOURED_CHARACTERS = 8_000
+
 _BASE_BLOCKS = 50
 _CHARACTERS_PER_BLOCK = 40
 
@@ -50,6 +52,7 @@ class Budget:
 
     def __init__(self, text: str) -> None:
         self._characters = MAX_MARKDOWN_CHARACTERS
+        self._coloured_characters = _MAX_COLOURED_CHARACTERS
         extra_steps = _EXTRA_STEPS_PER_OPENING_CHARACTER * min(len(text), _OPENING_CHARACTERS)
         self._steps = _BASE_STEPS + extra_steps + min(len(text), MAX_MARKDOWN_CHARACTERS)
 
@@ -57,6 +60,13 @@ class Budget:
         self._steps -= steps
         if self._steps < 0:
             raise OverBudgetError
+
+    def affords_colours(self, characters: int) -> bool:
+        """Pay for highlighting some code, if enough is left."""
+        if characters > self._coloured_characters:
+            return False
+        self._coloured_characters -= characters
+        return True
 
     def spend_on_source(self, source: str) -> None:
         """Pay in advance for links, whose cost arises where no rule can count it."""

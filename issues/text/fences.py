@@ -25,6 +25,7 @@ class Code:
     before: str  # The text on its first line that is not part of it.
     lines: list[str]  # One for each line it touches; blank where that line has only marks.
     after: str  # The same as `before`, for its last line.
+    language: str = ""
 
 
 def code_at(lines: list[str], start: int) -> Code | None:
@@ -43,15 +44,17 @@ def _in_backticks(lines: list[str], start: int) -> Code | None:
     lead = opening["lead"]
     info = opening["info"]
     # GitHub drops whatever follows the marks, though it is often the log's first line.
-    content = ["" if _LANGUAGE.fullmatch(info.strip()) else info]
+    names_language = _LANGUAGE.fullmatch(info.strip())
+    language = info.strip() if names_language else ""
+    content = ["" if names_language else info]
     indent = "" if ":" in lead else " " * len(lead)
     for index in range(start + 1, len(lines)):
         line = lines[index].removeprefix(indent)
         if closing := _closing(line, opening["marks"]):
             last_line, after = closing
-            return Code(lead, [*content, last_line], after)
+            return Code(lead, [*content, last_line], after, language)
         content.append(line)
-    return Code(lead, content, "")
+    return Code(lead, content, "", language)
 
 
 def _in_tildes(lines: list[str], start: int) -> Code | None:

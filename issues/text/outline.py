@@ -138,7 +138,9 @@ class _Reader:
             return False
         self._end_loose_lines(code.before)
         blocks = _trimmed(True, self.number, code.lines)
-        self.parts.extend(replace(block, is_fenced=True) for block in blocks)
+        self.parts.extend(
+            replace(block, is_fenced=True, language=code.language) for block in blocks
+        )
         self.index += len(code.lines) - 1
         self.lines[self.index] = code.after
         return True

@@ -8,6 +8,7 @@ from itertools import groupby
 
 from issues.text import imported
 from issues.text.budget import Budget, OverBudgetError, has_too_many_blocks
+from issues.text.highlighting import highlighted
 from issues.text.markdown import Linker, own_words, to_html
 from issues.text.origin import Origin
 from issues.text.outline import Kind, Section, outline
@@ -31,6 +32,7 @@ class Line:
     number: int
     text: str
     is_key: bool
+    html: str = ""  # Its text with colours, if it is code.
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ def _lay_out_block(
     if not block.is_log:
         with suppress(OverBudgetError):
             return Prose(to_html("\n".join(block.lines), budget, linker))
-    return Log(list(_stretches(block, key_lines)))
+    return Log(list(_stretches(block, key_lines, budget)))
 
 
 def lay_out_imported(
@@ -113,7 +115,7 @@ class _ImportedLayout:
                 return Prose(
                     imported.to_html("\n".join(part.lines), self.origin, self.budget, self.linker)
                 )
-        return Log(list(_stretches(part, self.key_lines)))
+        return Log(list(_stretches(part, self.key_lines, self.budget)))
 
     def _section(self, section: Section) -> Fold | Quotation:
         blocks = [self.lay_out(part) for part in section.parts]
@@ -158,8 +160,16 @@ def _own_words_in(text: str) -> list[str]:
     return runs
 
 
-def _stretches(block: Block, key_lines: Collection[int]) -> Iterator[Stretch]:
+def _coloured(block: Block, budget: Budget) -> list[str] | None:
+    if not block.language or not budget.affords_colours(sum(map(len, block.lines))):
+        return None
+    return highlighted([without_escapes(line).rstrip("\r") for line in block.lines], block.language)
+
+
+def _stretches(block: Block, key_lines: Collection[int], budget: Budget) -> Iterator[Stretch]:
     numbers = range(block.first_line, block.first_line + len(block.lines))
+    # What holds a cause is output, whatever its fence says.
+    coloured = None if any(key in numbers for key in key_lines) else _coloured(block, budget)
     anchors = [numbers[0], numbers[-1], *key_lines]
     shown = {
         anchor + offset
@@ -173,5 +183,6 @@ def _stretches(block: Block, key_lines: Collection[int]) -> Iterator[Stretch]:
         if len(run) <= _MAX_FOLD_LINES_ON_PAGE:
             for number in run:
                 text = without_escapes(block.lines[number - block.first_line]).rstrip("\r")
-                lines.append(Line(number, text, is_key=number in key_lines))
+                html = coloured[number - block.first_line] if coloured else ""
+                lines.append(Line(number, text, number in key_lines, html))
         yield Stretch(is_foldable and len(run) >= _MIN_FOLD_LINES, run[0], len(run), lines)

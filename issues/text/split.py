@@ -19,6 +19,7 @@ class Block:
     first_line: int  # Counted from 1 in the whole text.
     lines: list[str]
     is_fenced: bool = False
+    language: str = ""  # As its fence names it.
 
 
 def split(text: str) -> Iterator[Block]:
@@ -29,7 +30,9 @@ def split(text: str) -> Iterator[Block]:
         length = len(list(run))
         filled = [index for index in range(number - 1, number - 1 + length) if lines[index].strip()]
         if is_log is not None and filled:
-            yield Block(is_log, filled[0] + 1, lines[filled[0] : filled[-1] + 1])
+            fence = FENCE.match(lines[number - 2]) if number > 1 else None
+            content = lines[filled[0] : filled[-1] + 1]
+            yield Block(is_log, filled[0] + 1, content, language=fence[2] if fence else "")
         number += length
 
 

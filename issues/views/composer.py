@@ -72,6 +72,18 @@ def masks(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
+def preview(request: HttpRequest) -> HttpResponse:
+    """Draw a reply as it would be posted."""
+    count_request(request)
+    form = PostForm(request.POST)
+    context: dict[str, Any] = {"form": form}
+    if form.is_valid():
+        with form.showing_refusals():
+            context["text"] = form.masked_text()
+    return render(request, "issues/_preview.html", context)
+
+
+@require_POST
 @login_required(redirect_field_name=None)
 def upload_files(request: HttpRequest) -> HttpResponse:
     """For the script that shows an upload's progress."""

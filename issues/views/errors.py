@@ -6,10 +6,12 @@ import sys
 from collections.abc import Callable
 
 from django.conf import settings
+from django.contrib import messages
 from django.core.exceptions import DisallowedHost, RequestDataTooBig
 from django.db import InterfaceError, OperationalError
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.loader import render_to_string
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from requests import RequestException
 
@@ -26,7 +28,7 @@ _FULL_DISK = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, "SQLITE_FULL", "SQLITE_IO
 
 
 class RefusalMiddleware:
-    """Refuse a huge body unread, and show an action's refusal as an error page."""
+    """Refuse a huge body unread, and show a refusal that no view has shown."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
@@ -46,7 +48,20 @@ class RefusalMiddleware:
                 "The sign-in service is not answering properly. Try again later, or use a password."
             )
             return _reply(request, 502, "provider_down", detail)
-        return refusal_response(request, error) if isinstance(error, RefusalError) else None
+        if not isinstance(error, RefusalError):
+            return None
+        return _back_to_the_form(request, error) or refusal_response(request, error)
+
+
+def _back_to_the_form(request: HttpRequest, refusal: RefusalError) -> HttpResponse | None:
+    """Answer a small form on the page that it came from. A script puts the message beside it."""
+    page = request.headers.get("Referer", "")
+    is_form = request.method == "POST" and "HX-Request" not in request.headers
+    is_ours = url_has_allowed_host_and_scheme(page, {request.get_host()})
+    if not (is_form and is_ours and refusal.status in (400, 409)):
+        return None
+    messages.error(request, refusal.detail, extra_tags="refusal")
+    return HttpResponseRedirect(page)
 
 
 def refusal_response(request: HttpRequest, refusal: RefusalError) -> HttpResponse:

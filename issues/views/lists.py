@@ -1,18 +1,10 @@
-"""The list of threads. `kb` routes it, and adds the filters that rest on the analysis."""
+"""Filter threads for a page. `kb` adds the filters that rest on the analysis."""
 
-from collections.abc import Mapping
-from typing import Any
-
-from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import render
+from django.http import HttpRequest, QueryDict
 
 from issues import access
 from issues.filters import ORDERS, SortedThreadFilter, filtered
-from issues.models import Priority, Status
-from issues.models.threads import UNSOLVED, ThreadQuerySet
-from issues.views.paging import page_of
-
-_PAGE_SIZE = 30
+from issues.models.threads import ThreadQuerySet
 
 
 def filtered_threads(
@@ -21,17 +13,3 @@ def filtered_threads(
     threads = access.visible_to(request.user).with_details().order_by(*ORDERS["updated"].fields)
     found: ThreadQuerySet = filtered(filter_class(query, threads, request=request))
     return found
-
-
-def thread_list(
-    request: HttpRequest, threads: ThreadQuerySet, more: Mapping[str, Any]
-) -> HttpResponse:
-    context = {
-        "page": page_of(request, threads, _PAGE_SIZE),
-        "statuses": request.GET.getlist("status"),
-        "unsolved": list(UNSOLVED),
-        "resolved": [Status.RESOLVED],
-        "priorities": Priority.choices,
-        "orders": [(name, order.label) for name, order in ORDERS.items()],
-    }
-    return render(request, "issues/list.html", {**context, **more})

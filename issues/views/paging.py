@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 _LAST_PAGE = 100_000
+_MAX_DIGITS = 18
 
 
 @dataclass(frozen=True)
@@ -27,3 +28,9 @@ def page_of(request: HttpRequest, rows: QuerySet[Any] | Sequence[Any], size: int
     number = min(max(int(typed), 1), _LAST_PAGE) if typed.isdecimal() else 1
     found = list(rows[(number - 1) * size : number * size + 1])
     return Page(found[:size], number, len(found) > size)
+
+
+def number_in(request: HttpRequest, name: str) -> int | None:
+    """Return an id from the query string, or None if it holds anything else."""
+    typed = request.GET.get(name, "")
+    return int(typed) if typed.isdecimal() and len(typed) <= _MAX_DIGITS else None

@@ -1,6 +1,4 @@
-from collections.abc import Callable, Iterable
-from heapq import merge
-from operator import attrgetter
+from collections.abc import Callable
 from typing import Any
 
 from django.contrib import messages
@@ -8,7 +6,7 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from issues import access
 from issues.actions import threads, triage
@@ -16,26 +14,50 @@ from issues.actions.drafts import prepare_draft
 from issues.actions.status import awaits_retest
 from issues.duplicates import master_of
 from issues.forms.posts import ReplyForm
-from issues.models import Event, Post, Thread, User
+from issues.forms.triage import editable_fields
+from issues.models import Event, Thread, User
 from issues.throttling import count_request
 from issues.views.composer import composer, quotation
+from issues.views.conversation import conversation, start_of_gap
 from issues.views.once import submit_once
+from issues.views.paging import number_in
 
 Panels = Callable[[access.Viewer, Thread], dict[str, Any]]
 
 
-def thread_page(request: HttpRequest, thread: Thread, panels: Panels) -> HttpResponse:
-    """Show a thread, or take a reply to it. `panels` gives what other apps add to the page."""
-    form = composer(request, ReplyForm, thread=thread, initial={"text": quotation(request)})
+def thread_page(
+    request: HttpRequest, thread: Thread, panels: Panels, reply: str = ""
+) -> HttpResponse:
+    """Show a thread, or take a reply to it.
+
+    `panels` gives what other apps add to the page. Its `pinned_ids` are posts that it links to.
+    """
+    initial = {"text": reply or quotation(request)}
+    form = composer(request, ReplyForm, thread=thread, initial=initial)
     draft = f"reply-{thread.pk}"
     if form.is_ready() and isinstance(request.user, User):
         with form.showing_refusals():
-            url = _post_reply(request, form)
+            url = post_reply(request, form)
             messages.success(request, _("Your reply is posted."), extra_tags=draft)
             return redirect(url)
-    context = _context(request.user, thread) | panels(request.user, thread)
+    added = panels(request.user, thread)
+    context = _context(request, thread, added["pinned_ids"]) | added
     context |= {"form": form, "draft": draft}
     return render(request, "issues/thread.html", context, status=form.http_status)
+
+
+@require_safe
+def gap(request: HttpRequest, thread_id: int, post_id: int) -> HttpResponse:
+    """Load more of a long thread, from this post up to the one that `until` names."""
+    viewer = request.user
+    thread = access.visible_thread(viewer, thread_id)
+    last_id = number_in(request, "until") or post_id
+    context = {
+        "thread": thread,
+        "timeline": start_of_gap(viewer, thread, _events(viewer, thread), post_id, last_id),
+        "can_manage": access.can_manage(viewer, thread),
+    }
+    return render(request, "issues/_timeline.html", context)
 
 
 @require_POST
@@ -86,7 +108,7 @@ def _whom_it_serves(thread: Thread) -> str:
     return _("Resolved. Only those who can see this thread will be shown this answer.")
 
 
-def _post_reply(request: HttpRequest, form: ReplyForm) -> str:
+def post_reply(request: HttpRequest, form: ReplyForm) -> str:
     """Store the reply, and return its URL."""
     count_request(request)
     changes = form.pop_changes()
@@ -103,13 +125,13 @@ def _post_reply(request: HttpRequest, form: ReplyForm) -> str:
     return submit_once(request, write)
 
 
-def _context(viewer: access.Viewer, thread: Thread) -> dict[str, Any]:
-    posts = list(
-        access.visible_posts(viewer, thread)
-        .select_related("author")
-        .prefetch_related("attachments")
-    )
-    events = list(access.visible_events(viewer, thread).exclude(kind__in=Event.UNSHOWN))
+def _events(viewer: access.Viewer, thread: Thread) -> list[Event]:
+    return list(access.visible_events(viewer, thread).exclude(kind__in=Event.UNSHOWN))
+
+
+def _context(request: HttpRequest, thread: Thread, pinned_ids: list[int]) -> dict[str, Any]:
+    viewer = request.user
+    events = _events(viewer, thread)
     answer_id = thread.accepted_post_id
     acceptances = [e for e in events if e.kind == Event.Kind.ACCEPTED and e.post_id == answer_id]
     subscription = None
@@ -118,14 +140,16 @@ def _context(viewer: access.Viewer, thread: Thread) -> dict[str, Any]:
     master = access.visible_master(viewer, thread)
     return {
         "thread": thread,
-        "timeline": _timeline(posts, events),
-        "answer": next((post for post in posts if post.pk == answer_id), None),
+        "timeline": conversation(
+            viewer, thread, events, [answer_id, *pinned_ids], number_in(request, "post")
+        ),
         "acceptance": acceptances[-1] if acceptances else None,
         "subscription": subscription,
         "master": master,
         "is_stranded": _is_stranded(thread),
         "awaits_retest": awaits_retest(thread),
         "can_manage": access.can_manage(viewer, thread),
+        "editable": editable_fields(viewer, thread),
     }
 
 
@@ -134,10 +158,3 @@ def _is_stranded(thread: Thread) -> bool:
     if thread.duplicate_of is None or not thread.author.is_active:
         return False
     return not access.can_see(thread.author, master_of(thread, Thread.objects.all()))
-
-
-def _timeline(posts: list[Post], events: list[Event]) -> list[Post | Event]:
-    """Merge posts and events by time. Posts keep their order even if an import gave odd times."""
-    question, *replies = posts
-    later: Iterable[Post | Event] = merge(replies, events, key=attrgetter("created_at"))
-    return [question, *later]

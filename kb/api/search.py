@@ -56,9 +56,9 @@ class Search(Endpoint):
         if query.is_log:
             hits = _matched(query, viewer) if page == 1 else []
             return self.respond({"results": hits, "next": None})
-        hits, has_more = search(query, access.visible_to(viewer), page)
+        found = search(query, access.visible_to(viewer), page)
         next_url = replace_query_param(request.build_absolute_uri(), "page", page + 1)
-        return self.respond({"results": hits, "next": next_url if has_more else None})
+        return self.respond({"results": found.hits, "next": next_url if found.has_more else None})
 
 
 def _matched(query: Query, viewer: access.Viewer) -> list[Hit]:

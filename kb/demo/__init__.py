@@ -16,6 +16,10 @@ from kb.pipeline.importing import Import
 logger = logging.getLogger(__name__)
 
 _FOLDER = Path(__file__).parent
+_SPACES = {
+    "demo-devices": {"name": "Edge devices", "description": "Models on NPU boards. A demo space."},
+    "demo-build": {"name": "Build and CI", "description": "Images, jobs and tools. A demo space."},
+}
 
 
 def sample_log() -> str:
@@ -33,6 +37,10 @@ def _entry(name: str, thread: dict[str, Any]) -> Entry:
         post | {"created_at": asked + timedelta(hours=2 * number)}
         for number, post in enumerate(thread["posts"])
     ]
-    return Entry(
-        name, thread | {"source": DEMO_SOURCE, "external_id": name, "posts": posts}, stamp="demo"
-    )
+    added = {
+        "source": DEMO_SOURCE,
+        "external_id": name,
+        "posts": posts,
+        "space_settings": _SPACES[thread["space"]],
+    }
+    return Entry(name, thread | added, stamp="demo")

@@ -83,8 +83,10 @@ class AnalysedThreadFilter(ThreadFilter):
         return threads.filter(known_issue_hits__known_issue__in=article)
 
     def with_fact(self, threads: ThreadQuerySet, name: str, fact: str) -> ThreadQuerySet:
-        key, _colon, value = fact.partition(":")
-        return threads.filter(**{f"diagnosis__environment__{key}": value})
+        """It may be given once for each kind of fact."""
+        facts = dict(one.partition(":")[::2] for one in self.data.getlist(name))
+        known = {key: value for key, value in facts.items() if key in ENVIRONMENT_KEYS}
+        return threads.filter(**{f"diagnosis__environment__{key}": known[key] for key in known})
 
     def with_outcome(self, threads: ThreadQuerySet, name: str, outcome: str) -> ThreadQuerySet:
         return threads.filter(has_outcome(outcome))

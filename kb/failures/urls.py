@@ -4,13 +4,14 @@ from kb.failures.api import failures as failures_api
 from kb.failures.api.insights import Insights
 from kb.failures.api.occurrences import OccurrenceList, Report
 from kb.failures.api.runs import RecordRun
-from kb.failures.views import failures, insights, triage
+from kb.failures.views import failures, insights, preview, triage
 
 page_routes = [
     path("failures/", failures.failure_list, name="failures"),
     path("failures/<int:pk>/", failures.failure_page, name="failure"),
     path("failures/<int:pk>/known-issue/", failures.draft_article, name="draft-known-issue"),
     path("triage/", triage.triage_page, name="triage"),
+    path("triage/<int:thread_id>/", preview.preview, name="triage-preview"),
     path("triage/release/", triage.release, name="release"),
     path("insights/", insights.insights_page, name="insights"),
 ]

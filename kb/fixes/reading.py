@@ -48,6 +48,11 @@ class Fix:
         return excerpt_of(self.post.text, is_question=self.post.is_question)
 
     @property
+    def full_text(self) -> str:
+        """Return the whole reply. Of a question, only what was added to it is the fix."""
+        return self.excerpt if self.post.is_question else self.post.text
+
+    @property
     def is_partial(self) -> bool:
         return self.excerpt != self.post.text.strip()
 

@@ -1,13 +1,12 @@
 from typing import Any
 
 from django import forms
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from issues.attachments.logs import LogText
 from issues.forms.base import ActionForm
 from issues.forms.fields import ThreadNumberField
-from issues.models import Post, Thread
+from issues.models import Thread
 from kb.analysis.environment import MAX_VALUE_LENGTH
 from kb.links.corrections import Changes, Place
 from kb.links.marks import marked_line
@@ -46,7 +45,7 @@ class CorrectionForm(ActionForm):
             initial["post"] = correction.post.pk
             initial["line"] = marked_line(correction, LogText(correction.post))
         super().__init__(data, initial=initial | diagnosis.environment | correction.environment)
-        self.set_choices("post", [(post.pk, _name_of(post)) for post in posts])
+        self.set_choices("post", [(post.pk, post.label) for post in posts])
         for key, name in ENVIRONMENT_NAMES.items():
             self.fields[key] = forms.CharField(
                 label=name, required=False, max_length=MAX_VALUE_LENGTH
@@ -75,10 +74,9 @@ class FeedbackForm(ActionForm):
     kind = forms.ChoiceField(choices=Feedback.Kind.choices, required=False)
 
 
-def _name_of(post: Post) -> str:
-    if post.is_question:
-        return gettext("The question")
-    return gettext("Reply %(number)d, by %(name)s") % {
-        "number": post.number,
-        "name": post.author.name,
-    }
+class CaseForm(ActionForm):
+    """The earlier case that a button in the triage preview names."""
+
+    case = ThreadNumberField()
+    duplicate_of = ThreadNumberField()
+    known_issue = forms.IntegerField(required=False, min_value=0, max_value=2**63 - 1)

@@ -95,6 +95,12 @@ def environment_of(thread: Thread) -> Mapping[str, str]:
     return thread.diagnosis.environment if hasattr(thread, "diagnosis") else {}
 
 
+def best_with_fix(matches: Sequence[Match]) -> Match | None:
+    """Return the first match whose fix is worth trying. One tried in vain has a negative score."""
+    strong = [match for match in matches if match.verdict != Verdict.WEAK]
+    return next((match for match in strong if match.fix and match.score >= 0), None)
+
+
 def closest_of(matches: Sequence[Match]) -> list[Match]:
     """Return the few weak matches to show, if there is nothing better."""
     if any(match.verdict != Verdict.WEAK for match in matches):

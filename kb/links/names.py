@@ -38,6 +38,10 @@ ENVIRONMENT_NAMES = {
 }
 
 
+def toolchain_names() -> dict[str, str]:
+    return {pack.name: pack.title for pack in analyzer().packs}
+
+
 def facet_choices() -> dict[str, list[tuple[str, StrOrPromise]]]:
     """Return what a page's filters offer."""
     toolchains = {pack.name: pack.title for pack in analyzer().packs if not pack.always}

@@ -16,6 +16,7 @@ from kb.links.matches import (
     MAX_SHOWN,
     Match,
     VisibleThreads,
+    best_with_fix,
     closest_of,
     environment_of,
     thread_ids,
@@ -44,10 +45,18 @@ class Panel:
     dismissed: list[Match]
     own_feedback: Mapping[int, str]  # The viewer's, by target id.
 
+    @property
+    def case_count(self) -> int:
+        return len(self.known_issues) + len(self.results or self.closest)
 
-def panel_for(viewer: access.Viewer, thread: Thread) -> Panel:
+    @property
+    def best(self) -> Match | None:
+        return best_with_fix(self.results)
+
+
+def panel_for(viewer: access.Viewer, thread: Thread, state: State | None = None) -> Panel:
     # The state is read first. Were it second, "done" could come with the links from before.
-    state = state_of(thread, viewer)
+    state = state or state_of(thread, viewer)
     visible = access.visible_to(viewer)
     causes = list(thread.causes.defer("context"))
     stored = results_for(viewer, thread, causes)

@@ -3,6 +3,7 @@ from typing import cast
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
@@ -10,20 +11,30 @@ from issues import access
 from issues.actions.threads import retry_work
 from issues.errors import RefusalError
 from issues.throttling import count_poll
+from issues.views.paging import number_in
 from kb.analysis.results import ENVIRONMENT_KEYS
 from kb.links.corrections import Place, correct
 from kb.links.feedback import give_feedback
 from kb.links.forms import CorrectionForm, FeedbackForm, MarkForm
 from kb.links.freshness import State, state_of
+from kb.links.news import Stamp, stamp_of
 
 
 @require_safe
 def wait(request: HttpRequest, thread_id: int) -> HttpResponse:
-    """Answer a pending page's poll: with nothing until the worker is done, then with the page."""
+    """Answer an open page's poll: with nothing while it is up to date, and else with the page."""
     count_poll(request)
     thread = access.visible_thread(request.user, thread_id)
-    is_pending = state_of(thread, request.user) == State.PENDING
-    return HttpResponse(status=204) if is_pending else redirect(thread)
+    state = state_of(thread, request.user)
+    has_news = state != State.PENDING
+    if seen := request.GET.get("seen"):
+        has_news = stamp_of(request.user, thread, state).is_news_after(Stamp.parse(seen))
+    if not has_news:
+        return HttpResponse(status=204)
+    last_post = number_in(request, "post")
+    return redirect(
+        reverse("thread", args=[thread.pk], query={"post": last_post} if last_post else None)
+    )
 
 
 @require_POST

@@ -1,4 +1,5 @@
 import re
+from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
@@ -30,6 +31,13 @@ class ViewForm(ActionForm):
     repeats = forms.BooleanField(label=_("Show repeats"), required=False)
     start = forms.IntegerField(required=False, min_value=1, max_value=10**12)
     find = forms.ChoiceField(required=False, choices=[("next", "next"), ("previous", "previous")])
+
+    def state(self) -> dict[str, Any]:
+        """Return the cleaned data, in which a wrong value counts as none."""
+        empty = ViewForm({})
+        empty.is_valid()
+        self.is_valid()
+        return empty.cleaned_data | self.cleaned_data
 
     def clean_lines(self) -> range:
         if not self.cleaned_data["lines"]:

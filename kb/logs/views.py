@@ -1,9 +1,10 @@
+import re
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
@@ -15,6 +16,7 @@ from issues.forms.fields import ThreadNumberField
 from issues.throttling import count_request
 from kb.analyzer import analyzer
 from kb.logs.causes import LogCause, causes_in, late_cause_text
+from kb.logs.choices import other_logs
 from kb.logs.comparison import Side, compared
 from kb.logs.forms import ViewForm
 from kb.logs.window import ROWS, LevelOf, next_error, previous_error, window
@@ -22,6 +24,7 @@ from kb.matching.agreement import best_agreement
 from kb.models import Diagnosis
 
 _LINES_ABOVE = 12
+_LOG_KEY = re.compile("[pa][0-9]+")
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ def log_page(request: HttpRequest, key: str) -> HttpResponse:
     log = access.readable_log(request.user, key)
     count_request(request)
     form = ViewForm(request.GET)
-    view = form.checked()
+    view = form.state()
     causes = {cause.line: cause for cause in causes_in(log)}
     chosen = view["lines"]
     focus = min(next(iter(chosen or causes), 0), log.line_count)
@@ -63,8 +66,9 @@ def log_page(request: HttpRequest, key: str) -> HttpResponse:
         "earlier": max(first - ROWS, 1) if first > 1 else None,
         "last_page": max(log.line_count - ROWS + 1, 1),
         "can_manage": access.can_manage(request.user, log.post.thread),
+        "other_logs": other_logs(log),
     }
-    return render(request, "kb/log.html", context)
+    return render(request, "kb/log.html", context, status=400 if form.errors else 200)
 
 
 @require_safe
@@ -75,7 +79,12 @@ def compare_page(request: HttpRequest, key: str) -> HttpResponse:
     causes = causes_in(log)
     on_line = [cause for cause in causes if str(cause.line) == request.GET.get("line")]
     mine = on_line or causes
-    others = _other_sides(request.user, request.GET.get("with", "").strip())
+    try:
+        others = _other_sides(request.user, log, request.GET.get("with", "").strip())
+    except (RefusalError, Http404) as refusal:
+        choice = {"log": log, "other_logs": other_logs(log), "problem": str(refusal)}
+        status = refusal.status if isinstance(refusal, RefusalError) else 404
+        return render(request, "kb/compare.html", choice, status=status)
     left, right = _facing(log, mine, others)
     context = {"logs": [left.log, right.log], "rows": compared(left, right)}
     return render(request, "kb/compare.html", context)
@@ -100,10 +109,11 @@ def _go_to_error(
     return redirect(f"{request.path}?{query.urlencode()}")
 
 
-def _other_sides(viewer: access.Viewer, named: str) -> list[Side]:
-    """Return a side for each cause of a log or a thread, which is named by key, number or URL."""
-    key = named.split("/logs/")[-1].split("/")[0]
-    if key.startswith(("p", "a")):
+def _other_sides(viewer: access.Viewer, own: LogText, named: str) -> list[Side]:
+    """Return a side for each cause of a log or a thread, named by key, file name, number or URL."""
+    keys = {str(one.name): one.key for one in other_logs(own)}
+    key = keys.get(named) or named.split("/logs/")[-1].split("/")[0]
+    if _LOG_KEY.fullmatch(key):
         log = access.readable_log(viewer, key)
         return [Side(log, cause) for cause in causes_in(log)] or [Side(log, None)]
     try:

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
 
@@ -31,6 +31,15 @@ def normalized(text: str) -> str:
 
 def words(text: str) -> list[str]:
     return (_ASCII_WORDS if text.isascii() else _WORDS).findall(normalized(text))
+
+
+def word_matches(normalized_text: str) -> Iterator[re.Match[str]]:
+    return _WORDS.finditer(normalized_text)
+
+
+def is_unspaced(word: str) -> bool:
+    """Whether a word is a run of Chinese or Japanese, and so may be many words."""
+    return bool(_IS_UNSPACED.match(word))
 
 
 @lru_cache(maxsize=65_536)

@@ -15,6 +15,7 @@ from issues.models import Status, Turn, User
 from issues.models.threads import DEMO_SOURCE, UNSOLVED
 from issues.throttling import count_request
 from kb import demo
+from kb.failures.lately import failing_now
 from kb.links.matches import MAX_SHOWN
 from kb.lookup import Lookup, lookup
 from kb.search.query import Query
@@ -29,15 +30,17 @@ _MAX_QUERY_LENGTH = 200
 def home(request: HttpRequest) -> HttpResponse:
     form = _home_form(request)
     threads = access.visible_to(request.user)
-    recent = threads.with_details().order_by("-updated_at")
-    context = _look_up(request, form, request.POST.get("space")) | {
-        "unsolved": recent.filter(status__in=UNSOLVED)[:_ROWS],
-        "resolved": recent.filter(status=Status.RESOLVED)[:_ROWS],
-        "has_demo": threads.filter(source=DEMO_SOURCE).exists(),
-        "mine": recent.filter(_waits_on(request.user))[: 2 * _ROWS]
-        if isinstance(request.user, User)
-        else None,
-    }
+    context = _look_up(request, form, request.POST.get("space"))
+    context["has_demo"] = threads.filter(source=DEMO_SOURCE).exists()
+    if "found" not in context:
+        recent = threads.with_details().order_by("-updated_at")
+        context |= {
+            "failing": failing_now(request.user, _ROWS),
+            "unsolved": recent.filter(status__in=UNSOLVED)[:_ROWS],
+            "resolved": recent.filter(status=Status.RESOLVED)[:_ROWS],
+        }
+        if isinstance(request.user, User):
+            context["mine"] = recent.filter(_waits_on(request.user))[: 2 * _ROWS]
     return render(request, "kb/home.html", context, status=form.http_status)
 
 
@@ -49,11 +52,7 @@ def similar_cases(request: HttpRequest) -> HttpResponse:
     form = AskForm(request.POST)
     if not form.is_valid():
         return render(request, "kb/_ask_results.html", {"form": form})
-    fields = form.cleaned_data
-    masker = limits.masker_for(
-        [fields["text"]], [fields["title"]], keep=fields["keep"], hide=fields["hide"]
-    )
-    text = limits.clean_post(fields["text"], masker)
+    text = form.masked_text()
     context = _look_up(request, PasteForm({"text": text}))
     context["preview"] = text[:_MAX_PREVIEW_LENGTH]
     return render(request, "kb/_ask_results.html", context)
@@ -99,6 +98,6 @@ def _hits_by_words(viewer: access.Viewer, text: str, found: Lookup) -> list[Hit]
     """Search for a few words that matched no earlier case."""
     if found.results or "\n" in text.strip() or len(text) > _MAX_QUERY_LENGTH:
         return []
-    hits, _has_more = search(Query.of_words(text), access.visible_to(viewer))
+    hits = search(Query.of_words(text), access.visible_to(viewer)).hits
     shown = [match.thread for match in found.closest]
     return [hit for hit in hits if hit.thread not in shown][:MAX_SHOWN]

@@ -8,24 +8,36 @@ from django.views.decorators.http import require_http_methods
 from issues import access
 from issues.models import Post, Status, Thread
 from issues.views import thread as tracker
+from issues.views.paging import number_in
 from kb.access import visible_runs
 from kb.failures.standing import standing_of
 from kb.fixes.reading import Fix
-from kb.links.panel import panel_for
+from kb.links.freshness import state_of
+from kb.links.news import stamp_of
+from kb.links.panel import Panel, panel_for
+from kb.links.replying import reply_with_case
 from kb.models.analysis import key_lines_of
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def thread_page(request: HttpRequest, thread_id: int) -> HttpResponse:
-    return tracker.thread_page(request, access.visible_thread(request.user, thread_id), _panels)
+    thread = access.visible_thread(request.user, thread_id)
+    case_id = number_in(request, "case")
+    reply = reply_with_case(request.user, thread, case_id) if case_id else ""
+    return tracker.thread_page(request, thread, _panels, reply)
 
 
 def _panels(viewer: access.Viewer, thread: Thread) -> dict[str, Any]:
-    panel = panel_for(viewer, thread)
+    # The stamp is read first, so that what happens while the page is built counts as news.
+    state = state_of(thread, viewer)
+    stamp = stamp_of(viewer, thread, state)
+    panel = panel_for(viewer, thread, state)
     runs = visible_runs(viewer).filter(thread=thread).order_by("-pk")
     last_run = runs.first()
     return {
         "panel": panel,
+        "stamp": stamp,
+        "pinned_ids": _linked_post_ids(panel),
         "standing": panel.member and standing_of(thread, panel.member.failure, viewer),
         "key_lines": key_lines_of(panel.causes),
         "offer_after": _offer_after(viewer, thread, panel.fix),
@@ -34,6 +46,11 @@ def _panels(viewer: access.Viewer, thread: Thread) -> dict[str, Any]:
         "can_curate": access.maintains(viewer, thread.space_id)
         and thread.status == Status.RESOLVED,
     }
+
+
+def _linked_post_ids(panel: Panel) -> list[int]:
+    posts = [panel.fix.post, panel.fix.confirmation] if panel.fix else []
+    return [post.pk for post in posts if post] + [cause.post_id for cause in panel.causes]
 
 
 def _offer_after(viewer: access.Viewer, thread: Thread, fix: Fix | None) -> Post | None:

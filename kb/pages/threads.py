@@ -1,38 +1,97 @@
-"""The tracker's list of threads, with the knowledge base's filters."""
+"""One screen for the list of threads and for search: words are one more way to narrow it."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
+from typing import Any
 
-from django.http import HttpRequest, HttpResponse, QueryDict
-from django.utils.translation import gettext as _
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from issues.views import lists
-from kb.failures.filters import OUTCOME_NAMES, SortedAnalysedThreadFilter
-from kb.links.names import facet_choices
+from issues import access, limits
+from issues.errors import RefusalError
+from issues.filters import ORDERS
+from issues.models import Priority, Space, Thread
+from issues.models.threads import UNSOLVED, ThreadQuerySet
+from issues.throttling import count_request
+from issues.views.lists import filtered_threads
+from issues.views.paging import number_in, page_of
+from kb.access import visible_articles
+from kb.failures.filters import SortedAnalysedThreadFilter
+from kb.known_issues.articles import holding_words
+from kb.lookup import lookup
+from kb.models import Cause
+from kb.pages.facets import MAX_COUNTED, counts_of, filters_in_force
+from kb.search.query import FILTERS, MAX_QUERY_LENGTH, Query
+from kb.search.words import LAST_PAGE, Hit, search
+
+_PAGE_SIZE = 30
+_MAX_ARTICLES = 3
+_TYPED_FILTERS = ("author", "assignee", "version", "priority", "sort", "q", "page")
 
 
 @require_safe
 def thread_list(request: HttpRequest) -> HttpResponse:
-    threads = lists.filtered_threads(request, SortedAnalysedThreadFilter, request.GET)
-    more = {"narrowings": list(_narrowings(request.GET)), **facet_choices()}
-    return lists.thread_list(request, threads, more)
-
-
-def _narrowings(query: QueryDict) -> Iterator[dict[str, str]]:
-    """Word the filters that only links set, so that the page can show and keep them."""
-    wordings = {
-        "failure": _("Failure %(value)s"),
-        "known_issue": _("Known issue %(value)s"),
-        "opened_since": _("Opened since %(value)s"),
-        "opened_before": _("Opened before %(value)s"),
-        "environment": "%(value)s",
-        "outcome": "%(value)s",
+    typed = request.GET.get("q", "")
+    if typed.strip():
+        count_request(request)
+    spaces = list(access.visible_spaces(request.user))
+    context: dict[str, Any] = {
+        "query": typed[:MAX_QUERY_LENGTH],
+        "spaces": spaces,
+        "in_force": filters_in_force(request.GET, spaces),
+        "kept": [pair for pair in request.GET.lists() if pair[0] not in _TYPED_FILTERS],
+        "statuses": request.GET.getlist("status"),
+        "unsolved": list(UNSOLVED),
+        "priorities": Priority.choices,
+        "orders": [(name, order.label) for name, order in ORDERS.items()],
+        "filter_names": FILTERS,
+        "max_counted": MAX_COUNTED,
     }
-    for name, wording in wordings.items():
-        if value := query.get(name, ""):
-            others = query.copy()
-            for dropped in (name, "page"):
-                others.pop(dropped, None)
-            shown = OUTCOME_NAMES[value] if name == "outcome" else value
-            label = wording % {"value": shown}
-            yield {"name": name, "value": value, "label": label, "without": others.urlencode()}
+    try:
+        threads = filtered_threads(request, SortedAnalysedThreadFilter, request.GET)
+        if typed.strip():
+            context |= _searched(request, typed, threads, spaces)
+        else:
+            context |= _listed(request, threads, spaces)
+    except RefusalError as refusal:
+        context["problem"] = refusal.detail
+        return render(request, "kb/threads.html", context, status=refusal.status)
+    return render(request, "kb/threads.html", context)
+
+
+def _listed(request: HttpRequest, threads: ThreadQuerySet, spaces: list[Space]) -> dict[str, Any]:
+    page = page_of(request, threads, _PAGE_SIZE)
+    return {
+        "rows": _with_causes([Hit(thread, []) for thread in page]),
+        "number": page.number,
+        "has_more": page.has_next,
+        "counts": counts_of(threads, request.GET, spaces),
+    }
+
+
+def _searched(
+    request: HttpRequest, typed: str, threads: ThreadQuerySet, spaces: list[Space]
+) -> dict[str, Any]:
+    viewer = access.within(request.user, request.GET.get("space"))
+    query = Query.parse(limits.within_characters(typed, "q", MAX_QUERY_LENGTH), viewer)
+    if query.is_log:
+        return {"found": lookup(viewer, typed)}
+    number = min(number_in(request, "page") or 1, LAST_PAGE)
+    result = search(query, threads, number)
+    context = {
+        "rows": _with_causes(result.hits),
+        "number": number,
+        "has_more": result.has_more,
+        "result": result,
+        "counts": counts_of(result.threads, request.GET, spaces),
+    }
+    if number == 1 and query.text.strip() and not query.condition:
+        context["articles"] = holding_words(visible_articles(viewer), query.text)[:_MAX_ARTICLES]
+    return context
+
+
+def _with_causes(hits: Sequence[Hit]) -> list[tuple[Thread, list[str], str]]:
+    """Return each row's thread, snippet and cause line."""
+    causes = Cause.objects.leading().filter(thread__in=[hit.thread for hit in hits])
+    lines = dict(causes.values_list("thread", "text"))
+    return [(hit.thread, hit.pieces, lines.get(hit.thread.pk, "")) for hit in hits]

@@ -199,24 +199,31 @@ def _scored(query: Vector) -> NDArray[np.int64]:
     return np.column_stack((ids, scores))[np.argsort(scores, kind="stable")[::-1]]
 
 
-def holding_all(
-    required: Collection[int], preferred: Collection[int], among: QuerySet[Thread], stretch: slice
-) -> list[int]:
-    """Return a stretch of the threads that hold every required term, the most relevant first.
+class Holders:
+    """The threads that hold every one of some terms."""
 
-    The stretch is taken from all such threads, the newest first.
-    """
-    counts = _counts(required)
-    rarest, *others = sorted(required, key=lambda term: counts.get(term, 0))[:_MAX_REQUIRED_TERMS]
-    found = Posting.objects.filter(term=rarest)
-    same_thread = Posting.objects.filter(thread=OuterRef("thread"))
-    for term in others:
-        found = found.filter(Exists(same_thread.filter(term=term)))
-    found = found.filter(Exists(among.filter(pk=OuterRef("thread"))))
-    scored = same_thread.filter(term__in={rarest, *others, *preferred})
-    relevance = Subquery(scored.values("thread").annotate(total=Sum("weight")).values("total"))
-    rows = found.order_by("-thread").values_list(relevance, "thread")[stretch]
-    return [pk for _relevance, pk in sorted(rows, reverse=True)]
+    def __init__(self, required: Collection[int], among: QuerySet[Thread]) -> None:
+        counts = _counts(required)
+        self.terms = sorted(required, key=lambda term: counts.get(term, 0))[:_MAX_REQUIRED_TERMS]
+        rarest, *others = self.terms
+        postings = Posting.objects.filter(term=rarest)
+        for term in others:
+            postings = postings.filter(Exists(_same_thread().filter(term=term)))
+        self.postings = postings.filter(Exists(among.filter(pk=OuterRef("thread"))))
+
+    def threads(self) -> QuerySet[Thread]:
+        return Thread.objects.filter(pk__in=self.postings.values("thread"))
+
+    def ranked(self, preferred: Collection[int], stretch: slice) -> list[int]:
+        """Take a stretch of them, the newest first, and put its most relevant first."""
+        scored = _same_thread().filter(term__in={*self.terms, *preferred})
+        relevance = Subquery(scored.values("thread").annotate(total=Sum("weight")).values("total"))
+        rows = self.postings.order_by("-thread").values_list(relevance, "thread")[stretch]
+        return [pk for _relevance, pk in sorted(rows, reverse=True)]
+
+
+def _same_thread() -> QuerySet[Posting]:
+    return Posting.objects.filter(thread=OuterRef("thread"))
 
 
 def _replace(entries: Sequence[tuple[IndexEntry, IndexEntry]]) -> None:

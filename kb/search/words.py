@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+
+from django.db.models import QuerySet
 
 from issues.models import Post, Thread
 from issues.models.threads import ThreadQuerySet
@@ -38,31 +39,38 @@ class Hit:
                 yield start, end
 
 
-def search(query: Query, among: ThreadQuerySet, page: int = 1) -> tuple[list[Hit], bool]:
-    """One page of hits, counted from 1, and whether more follow."""
+@dataclass(frozen=True)
+class Found:
+    hits: list[Hit]  # One page of them.
+    has_more: bool
+    threads: QuerySet[Thread]  # Those of every page.
+    is_complete: bool = True  # Phrases are looked for only as far as the page needs.
+
+
+def search(query: Query, among: ThreadQuerySet, page: int = 1) -> Found:
+    """Pages are counted from 1."""
     among = among.filter(query.condition)
     words = terms.words(query.text)
     parts = {part for word in words for part in terms.parts_of(word)}
     start = (page - 1) * PAGE_SIZE
+    is_complete = True
+    threads: QuerySet[Thread]
     if parts:
         wholes = {term for word in words for term in terms.terms_of(word)}
-        holding = partial(
-            index.holding_all,
-            {*map(terms.term_hash, parts)},
-            {*map(terms.term_hash, wholes)},
-            among,
-        )
-        ids = (
-            _with_phrases(holding, query.phrases, start)
-            if query.phrases
-            else _ranked(holding, start)
-        )
+        holders = index.Holders({*map(terms.term_hash, parts)}, among)
+        holding = partial(holders.ranked, {*map(terms.term_hash, wholes)})
+        if query.phrases:
+            found, is_complete = _with_phrases(holding, query.phrases, start + PAGE_SIZE + 1)
+            threads = Thread.objects.filter(pk__in=found)
+            ids = found[start:]
+        else:
+            threads = holders.threads()
+            ids = _ranked(holding, start)
     else:
-        newest = (among if query.condition else among.none()).order_by("-updated_at", "-pk")
-        ids = list(newest.values_list("pk", flat=True)[start : start + PAGE_SIZE + 1])
-    return _hits(ids[:PAGE_SIZE], among, Highlighter({*query.phrases, *words}, parts)), len(
-        ids
-    ) > PAGE_SIZE
+        threads = (among if query.condition else among.none()).order_by("-updated_at", "-pk")
+        ids = list(threads.values_list("pk", flat=True)[start : start + PAGE_SIZE + 1])
+    hits = _hits(ids[:PAGE_SIZE], among, Highlighter(words, query.phrases))
+    return Found(hits, len(ids) > PAGE_SIZE, threads, is_complete)
 
 
 def _ranked(holding: Callable[[slice], list[int]], start: int) -> list[int]:
@@ -75,21 +83,25 @@ def _ranked(holding: Callable[[slice], list[int]], start: int) -> list[int]:
 
 
 def _with_phrases(
-    holding: Callable[[slice], list[int]], phrases: list[str], start: int
-) -> list[int]:
-    found = _holding_phrases(holding(slice(_MAX_READ_FOR_PHRASES)), phrases)
-    return list(islice(found, start, start + PAGE_SIZE + 1))
+    holding: Callable[[slice], list[int]], phrases: list[str], wanted: int
+) -> tuple[list[int], bool]:
+    """Return at least as many ids as are wanted, or all. Say too whether they are all."""
+    ranked = holding(slice(_MAX_READ_FOR_PHRASES))
+    first, rest = ranked[:_FIRST_READ_FOR_PHRASES], ranked[_FIRST_READ_FOR_PHRASES:]
+    found = _holding_phrases(first, phrases)
+    if rest and len(found) >= wanted:
+        return found, False
+    return found + _holding_phrases(rest, phrases), len(ranked) < _MAX_READ_FOR_PHRASES
 
 
-def _holding_phrases(ranked: list[int], phrases: list[str]) -> Iterator[int]:
+def _holding_phrases(ids: list[int], phrases: list[str]) -> list[int]:
     """The index knows no word order, so the threads that hold the words are read."""
-    for batch in (ranked[:_FIRST_READ_FOR_PHRASES], ranked[_FIRST_READ_FOR_PHRASES:]):
-        missing = {pk: set(phrases) for pk in batch}
-        for pk, title, text in _texts(batch):
-            if missing[pk]:
-                plain = f"{folded(title)}\n{folded(text)}"
-                missing[pk] = {phrase for phrase in missing[pk] if phrase not in plain}
-        yield from (pk for pk in batch if not missing[pk])
+    missing = {pk: set(phrases) for pk in ids}
+    for pk, title, text in _texts(ids):
+        if missing[pk]:
+            plain = f"{folded(title)}\n{folded(text)}"
+            missing[pk] = {phrase for phrase in missing[pk] if phrase not in plain}
+    return [pk for pk in ids if not missing[pk]]
 
 
 def _texts(ids: list[int]) -> Iterator[tuple[int, str, str]]:

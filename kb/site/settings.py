@@ -145,8 +145,9 @@ DEFAULT_FROM_EMAIL = env.text(
 
 AUTH_USER_MODEL = "issues.User"
 AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": f"django.contrib.auth.password_validation.{check}Validator"}
-    for check in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword")
+    {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
+    {"NAME": "issues.accounts.passwords.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "home"

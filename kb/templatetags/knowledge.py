@@ -12,11 +12,10 @@ from django_stubs_ext import StrOrPromise
 from issues.actions.fixes import page_stamp
 from issues.models import Thread
 from kb.analysis.results import CONFIDENT, ENVIRONMENT_KEYS
-from kb.analyzer import analyzer
 from kb.failures.summaries import RUN_VERSION, Environments
 from kb.fixes.judging.references import short_name
 from kb.fixes.reading import Fix
-from kb.links.names import CATEGORY_NAMES, ENVIRONMENT_NAMES, VERDICT_NAMES
+from kb.links.names import CATEGORY_NAMES, ENVIRONMENT_NAMES, VERDICT_NAMES, toolchain_names
 from kb.links.panel import Panel
 from kb.models import Feedback
 
@@ -27,8 +26,18 @@ register = template.Library()
 def feedback_buttons(panel: Panel, target: Thread) -> list[tuple[Feedback.Kind, bool]]:
     """Return each kind of feedback to offer, and whether the viewer has given it."""
     own = panel.own_feedback.get(target.pk)
-    offered = [kind for kind in Feedback.Kind if kind != Feedback.Kind.LINKED or kind == own]
-    return [(kind, kind == own) for kind in offered]
+    return [(kind, kind == own) for kind in Feedback.Kind if kind != Feedback.Kind.LINKED]
+
+
+@register.filter
+def is_linked_by_hand(target: Thread, panel: Panel | str) -> bool:
+    """Whether the viewer added this link. A page with no panel gives ""."""
+    return isinstance(panel, Panel) and panel.own_feedback.get(target.pk) == Feedback.Kind.LINKED
+
+
+@register.filter
+def is_seen_with(case: Thread, thread: Thread) -> bool:
+    return case.is_seen_with(thread)
 
 
 @register.filter
@@ -56,9 +65,7 @@ def category_name(category: str) -> StrOrPromise:
 
 @register.filter
 def toolchain_name(toolchain: str) -> str:
-    return next(
-        (pack.title for pack in reversed(analyzer().packs) if pack.name == toolchain), toolchain
-    )
+    return toolchain_names().get(toolchain, toolchain)
 
 
 @register.filter

@@ -65,7 +65,7 @@ for (const notice of document.querySelectorAll("[data-sent-draft]")) {
 for (const text of document.querySelectorAll("[data-draft]")) {
   const { form } = text;
   const name = text.dataset.draft;
-  const isQuoting = new URLSearchParams(location.search).has("quote");
+  const isQuoting = ["quote", "case"].some((name) => new URLSearchParams(location.search).has(name));
   const addsText = isQuoting || "addsText" in text.dataset;
   // A form that the server sent back already holds what was typed.
   if (addsText || !("wasSent" in text.dataset)) restoreDraft(form, text, readDraft(name), { addsText });

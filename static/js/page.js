@@ -1,7 +1,7 @@
 // Ctrl+Enter sends the form being typed in.
 document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.target.matches("textarea")) {
-    event.target.form.querySelector(".primary")?.click();
+    event.target.form.querySelector("[data-default], .primary")?.click();
   }
 });
 
@@ -9,6 +9,7 @@ document.addEventListener("keydown", (event) => {
 const DOUBLE_CLICK_MS = 2000;
 const lastSent = new WeakMap();
 document.addEventListener("submit", (event) => {
+  if (event.target.method !== "post") return;
   if (event.timeStamp - (lastSent.get(event.target) ?? -Infinity) < DOUBLE_CLICK_MS) {
     event.preventDefault();
   } else {
@@ -30,8 +31,22 @@ function showLocalTimes() {
     if (/^[\d-]+$/.test(time.textContent)) time.textContent = moment.toLocaleDateString(language, { dateStyle: "medium" });
   }
 }
-showLocalTimes();
-document.addEventListener("htmx:afterSettle", showLocalTimes);
+// htmx calls this for the page, and for whatever is added to it later.
+htmx.onLoad(showLocalTimes);
+
+// A menu closes on Escape, or on a click elsewhere.
+function closeMenus(event) {
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (event.key === "Escape" || (event.type === "click" && !menu.contains(event.target))) menu.open = false;
+  }
+}
+document.addEventListener("click", closeMenus);
+document.addEventListener("keydown", closeMenus);
+
+// A choice in a filter takes effect at once. Typed text waits for Enter.
+document.addEventListener("change", ({ target }) => {
+  if (target.form?.matches("[data-applies-itself]") && target.matches("select, [type=checkbox]")) target.form.requestSubmit();
+});
 
 // A file chosen or dropped on the home page is looked up at once.
 const lookUpFile = document.querySelector("#look-up [type=file]");

@@ -16,10 +16,6 @@ viewer.addEventListener("click", (event) => {
   }
 });
 
-document.querySelector("[data-applies-itself]")?.addEventListener("change", (event) => {
-  if (event.target.type !== "text") event.target.form.requestSubmit();
-});
-
 document.addEventListener("keydown", (event) => {
   if (isShortcut(event)) document.querySelector(`[data-key="${CSS.escape(event.key)}"]`)?.click();
 });

@@ -33,20 +33,23 @@ _THREADS_PER_PAGE = 50
 @require_safe
 def failure_list(request: HttpRequest) -> HttpResponse:
     count_request(request)
+    context: dict[str, Any] = {"states": State.choices, "orders": ORDERS.items(), **facet_choices()}
+    try:
+        context |= _listed(request)
+    except RefusalError as refusal:
+        context["problem"] = refusal.detail
+        return render(request, "kb/failures/list.html", context, status=refusal.status)
+    return render(request, "kb/failures/list.html", context)
+
+
+def _listed(request: HttpRequest) -> dict[str, Any]:
     query = FailureQuerySerializer(data=request.GET)
     if not query.is_valid():
         raise RefusalError(describe_errors(query.errors))
     filters = dict(query.validated_data)
     viewer = access.within(request.user, filters.pop("space", None))
     page = page_of(request, failure_ids(viewer, **filters), _PAGE_SIZE)
-    context = {
-        "page": page,
-        "failures": summaries_of(page.rows, Sightings.visible_to(viewer)),
-        "states": State.choices,
-        "orders": ORDERS.items(),
-        **facet_choices(),
-    }
-    return render(request, "kb/failures/list.html", context)
+    return {"page": page, "failures": summaries_of(page.rows, Sightings.visible_to(viewer))}
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

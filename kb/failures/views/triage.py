@@ -11,12 +11,13 @@ from issues import access
 from issues.actions import triage
 from issues.filters import ORDERS, QUEUES
 from issues.forms.triage import BulkForm
-from issues.models import Status
+from issues.models import Priority, Status
 from issues.models.threads import UNSOLVED, ThreadQuerySet
 from issues.views.lists import filtered_threads
 from issues.views.paging import page_of
 from kb.failures.filters import SortedAnalysedThreadFilter
 from kb.failures.triage import grouped
+from kb.links.names import facet_choices
 
 _PAGE_SIZE = 100
 
@@ -51,6 +52,8 @@ def triage_page(request: HttpRequest) -> HttpResponse:
         "shown_statuses": sorted({thread.status for thread in page}),
         "chosen": form.cleaned_data.get("threads", []) if form.is_bound else [],
         "releases": releases.order_by("space__slug", "fixed_in"),
+        "priorities": Priority.choices,
+        **facet_choices(),
     }
     return render(request, "kb/triage.html", context, status=form.http_status)
 
