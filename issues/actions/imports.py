@@ -152,14 +152,12 @@ def remove_demo() -> int:
 
 def _is_in_use(space: Space) -> bool:
     """Whether anything but labels belongs to it, such as a thread, a token or a known issue."""
-    relations = [
-        one for one in Space._meta.get_fields(include_hidden=True) if isinstance(one, ManyToOneRel)
+    users = [
+        relation.field
+        for relation in Space._meta.get_fields(include_hidden=True)
+        if isinstance(relation, ManyToOneRel) and relation.related_model is not Label
     ]
-    return any(
-        relation.related_model._base_manager.filter(**{relation.field.name: space}).exists()
-        for relation in relations
-        if relation.related_model is not Label
-    )
+    return any(field.model._base_manager.filter(**{field.name: space}).exists() for field in users)
 
 
 def _new_thread(record: ThreadRecord, people: People) -> tuple[Thread, list[Post]]:

@@ -36,17 +36,17 @@ def edit_thread(request: HttpRequest, thread_id: int) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @login_required(redirect_field_name=None)
-def edit_field(request: HttpRequest, thread_id: int, name: str) -> HttpResponse:
+def edit_field(request: HttpRequest, thread_id: int, field: str) -> HttpResponse:
     """The small form that takes a field's place beside the thread."""
     user = access.signed_in_user(request)
     thread = access.visible_thread(user, thread_id)
     access.require_can_manage(user, thread)
-    if name not in FIELDS_IN_PLACE:
+    if field not in FIELDS_IN_PLACE:
         raise Http404
-    access.require_may_set(user, thread, name, Status.OPEN)
+    access.require_may_set(user, thread, field, Status.OPEN)
     form = ThreadForm(user, thread, request.POST if request.method == "POST" else None)
     form.auto_id = "edit_%s"  # The reply box has a status too.
-    form.keep_only(FIELDS_IN_PLACE[name])
+    form.keep_only(FIELDS_IN_PLACE[field])
     if form.is_valid():
         with form.showing_refusals():
             triage.update_thread(user, thread, **form.changes())

@@ -56,6 +56,7 @@ def gap(request: HttpRequest, thread_id: int, post_id: int) -> HttpResponse:
         "thread": thread,
         "timeline": start_of_gap(viewer, thread, _events(viewer, thread), post_id, last_id),
         "can_manage": access.can_manage(viewer, thread),
+        "key_lines": {},  # A post that holds a cause is pinned, and so in no gap.
     }
     return render(request, "issues/_timeline.html", context)
 

@@ -28,6 +28,7 @@ RuleRequest: {rule: No space left on device, rule_kind: pattern}
 
 Error: {code: invalid, detail: "post: This thread has no such post.", fields: {post: [This thread has no such post.]}}
 Thread: &thread
+  space: general
   id: 12
   url: https://kb.example.org/threads/12/
   title: Export stops

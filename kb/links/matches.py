@@ -8,7 +8,7 @@ from issues import access
 from issues.models import FixBasis, Post, Thread
 from kb.fixes.reading import Fix, Tally, fixes_of
 from kb.links.reasons import Reason, differences, quoted_reasons
-from kb.matching.ordering import Result
+from kb.matching.ordering import Decision, Result
 from kb.matching.profile import CauseLike
 from kb.matching.verdicts import ReasonKind, Verdict
 from kb.models import Cause
@@ -27,6 +27,7 @@ class Match:
     fix: Fix | None  # None too where the thread's fix is for another failure.
     cause: CauseLike | None  # The reader's own cause that it is about.
     compared_id: int  # The thread whose log agrees: this one, or its duplicate.
+    is_by_words_alone: bool  # No cause line is alike, and no person has vouched for it.
 
     @property
     def answer(self) -> Post | None:
@@ -70,6 +71,7 @@ class VisibleThreads:
             *differences(environment, environment_of(thread), thread.fixed_in),
         ]
         agreeing = [cause for cause in mine if cause.signature == result.signature]
+        is_vouched_for = result.verdict == Verdict.SAME or result.score >= Decision.LINKED
         return Match(
             thread=thread,
             score=result.score,
@@ -79,6 +81,7 @@ class VisibleThreads:
             fix=self.fixes.get(thread.pk) if offers_its_fix(result) else None,
             cause=next(iter(agreeing or mine), None),
             compared_id=compared_id,
+            is_by_words_alone=not (result.signature or is_vouched_for),
         )
 
 

@@ -51,7 +51,7 @@ class Panel:
 
     @property
     def best(self) -> Match | None:
-        return best_with_fix(self.results)
+        return best_with_fix([match for match in self.results if not match.is_by_words_alone])
 
 
 def panel_for(viewer: access.Viewer, thread: Thread, state: State | None = None) -> Panel:

@@ -2,7 +2,7 @@
 
 from django.core.management import call_command
 
-from issues.models import Thread, User
+from issues.models import Space, Thread, User
 from kb import demo
 from kb.models import Posting
 
@@ -11,7 +11,7 @@ def test_the_demo_loads_once_and_matches_its_sample_log(visitor):
     for _ in range(2):
         call_command("setup", "--demo")
     threads = visitor.get("threads/")["results"]
-    assert [thread["demo"] for thread in threads] == [True] * 12
+    assert [thread["demo"] for thread in threads] == [True] * 18
     assert "Try a sample log" in visitor.page("/")
     assert "opset 13" in visitor.browser.post("/", {"sample": ""}).text
     assert visitor.matches(demo.sample_log())[0]["verdict"] == "same"
@@ -25,5 +25,16 @@ def test_removing_the_demo_leaves_no_trace(visitor, asker, worker):
     worker.run()
     assert Thread.objects.count() == 0
     assert Posting.objects.count() == 0
+    assert [space.slug for space in Space.objects.all()] == ["general"]
     assert list(User.objects.all()) == [asker.user]
     assert "Try a sample log" not in visitor.page("/")
+
+
+def test_the_demo_shows_a_likely_fix_a_recurring_failure_and_a_regression(visitor):
+    call_command("setup", "--demo")
+    threads = visitor.get("threads/")["results"]
+    failures = visitor.get("failures/")["results"]
+    assert "likely" in {fix["basis"] for fix in map(visitor.fix, threads) if fix}
+    assert failures[0]["threads"] == 4
+    assert "regressed" in {failure["state"] for failure in failures}
+    assert len({thread["space"] for thread in threads}) == 2

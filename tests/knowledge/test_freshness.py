@@ -94,7 +94,7 @@ class TestStaleLinks:
 
     def test_that_cannot_be_rebuilt_say_so_and_can_be_retried(self, asker, thread, worker):
         asker.links(thread)
-        with patch("kb.pipeline.linking.find_similar", side_effect=ValueError):
+        with patch("kb.links.ranking.find_similar", side_effect=ValueError):
             worker.run()
         assert asker.links(thread)["state"] == "failed"
         asker.post(f"threads/{thread['id']}/retry/", 202)

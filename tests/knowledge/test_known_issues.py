@@ -60,7 +60,7 @@ def test_a_new_article_stands_above_the_matches(visitor, asker, maintainer, reso
     thread_page = asker.page(older["url"])
     lookup_page = visitor.browser.post("/", {"text": logs.missing_module()}).text
     for page in (thread_page, lookup_page):
-        assert page.index(f"/known-issues/{article['id']}/") < page.index("<h2>Earlier cases")
+        assert page.index(f"/known-issues/{article['id']}/") < page.index("Earlier cases")
 
 
 def test_an_article_is_found_by_its_words(visitor, article):

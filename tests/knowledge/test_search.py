@@ -86,10 +86,7 @@ def test_a_phrase_matches_only_in_order(asker, libraries):
 
 def test_the_words_found_are_highlighted(asker, libraries):
     (hit,) = asker.get("search/", q="library fails")["results"]
-    assert [hit["snippet"][start:end] for start, end in hit["highlights"]] == [
-        "libraries",
-        "failed",
-    ]
+    assert [hit["snippet"][start:end] for start, end in hit["highlights"]] == ["libraries failed"]
 
 
 def test_filters_work_in_the_box_and_as_parameters(asker, helper, worker):

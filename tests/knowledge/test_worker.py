@@ -8,6 +8,7 @@ from django.utils import timezone
 from issues.actions import jobs
 from issues.models import AnalysisJob, Post, Thread
 from kb import tasks
+from kb.links import ranking
 from kb.models import IndexEntry, Posting, Term
 from kb.pipeline import indexing, linking, reading
 from tests.support import logs
@@ -152,9 +153,9 @@ def test_a_thread_resolved_while_another_is_being_linked_is_not_missed(asker, he
     asker.resolve(logs.missing_module())
     worker.run()
     thread = asker.ask(logs.DISK_FULL)
-    find = linking.find_similar
+    find = ranking.find_similar
     fixes = []
-    with patch("kb.pipeline.linking.find_similar", find_then_resolve):
+    with patch("kb.links.ranking.find_similar", find_then_resolve):
         worker.run()
     asker.links(thread)
     worker.run()

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, Request, build_opener
 
 from tests.support.services import clean_environment, eventually, free_port, process
@@ -63,6 +64,9 @@ class Site:
 
     def setup_links(self):
         return re.findall(r"http\S+/accounts/setup/\S+", self.log.read_text())
+
+    def setup_path(self):
+        return urlsplit(self.setup_links()[0]).path
 
     def get(self, path, headers=None):
         with _open(Request(self.url + path, headers=headers or {}), timeout=30) as response:

@@ -56,6 +56,7 @@ PAGES = [
     ("GET POST", "", ALL, TEXT),
     ("GET POST", "ask/", ALL, TEXT),
     ("POST", "masks/", ALL, TEXT),
+    ("POST", "preview/", ALL, TEXT),
     ("POST", "similar/", ALL, {"text": logs.DISK_FULL}),
     ("GET", "search/", ALL, {"q": "archive"}),
     ("GET", "threads/", ALL, {}),
@@ -76,12 +77,14 @@ PAGES = [
     ("POST", THREAD + "mark/", AUTHOR, {"post": "<post_id>", "line": 1}),
     ("GET POST", THREAD + "correct/", AUTHOR, {"reset": ""}),
     ("GET POST", THREAD + "edit/", AUTHOR, {}),
+    ("GET POST", THREAD + "fields/<field>/", AUTHOR, {}),
     ("POST", THREAD + "confirm-release/", AUTHOR, {}),
     ("POST", THREAD + "take/", MAINTAINER, {}),
     ("POST", THREAD + "hide/", MAINTAINER, {}),
     ("POST", THREAD + "purge/", ADMIN, {"secret": "nightly"}),
     ("POST", THREAD + "delete/", ADMIN, {"sure": "on"}),
     ("GET", POST + "raw/", ALL, {}),
+    ("GET", POST + "onward/", ALL, {}),
     ("POST", POST + "accept/", AUTHOR, {}),
     ("GET POST", POST + "edit/", AUTHOR, TEXT | {"version": 1}),
     ("POST", POST + "split/", AUTHOR, {}),
@@ -94,6 +97,7 @@ PAGES = [
     ("GET", "triage/", ANY_MAINTAINER, {}),
     ("POST", "triage/", MAINTAINER, {"threads": "<other>", "priority": "high"}),
     ("POST", "triage/release/", MAINTAINER, RELEASE),
+    ("GET POST", "triage/<thread_id>/", MAINTAINER, TEXT),
     ("GET", "triage/fixes/", ANY_MAINTAINER, {}),
     ("POST", "triage/fixes/", MAINTAINER, {"thread": "<other>", "no_fix": "on"}),
     ("GET", "names/", SIGNED_IN, {}),
@@ -282,6 +286,7 @@ def test_who_may_do_what(visitor, helper, asker, maintainer, admin, worker, sett
         "slug": "acme",
         "other_space": "tools",
         "name": "fay",
+        "field": "labels",
     }
     values |= {"key": f"a{file}", "secret": "wrong", "number": 1}
     primary_keys = {

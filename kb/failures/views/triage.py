@@ -9,6 +9,7 @@ from django_stubs_ext import StrOrPromise
 
 from issues import access
 from issues.actions import triage
+from issues.errors import RefusalError
 from issues.filters import ORDERS, QUEUES
 from issues.forms.triage import BulkForm
 from issues.models import Priority, Status
@@ -34,7 +35,11 @@ def triage_page(request: HttpRequest) -> HttpResponse:
             messages.success(request, _("Threads updated: %(count)d.") % {"count": len(changed)})
             return redirect(request.get_full_path())
     queue = request.GET.get("queue") or "unanswered"
-    threads = _maintained(request, request.GET).filter(QUEUES[queue].condition)
+    try:
+        threads = _maintained(request, request.GET).filter(QUEUES[queue].condition)
+    except RefusalError as refusal:
+        messages.error(request, refusal.detail, extra_tags="refusal")
+        return redirect("triage")
     if not request.GET.get("sort"):
         threads = threads.order_by(*ORDERS["newest"].fields)
     page = page_of(request, threads, _PAGE_SIZE)

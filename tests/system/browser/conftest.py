@@ -18,13 +18,35 @@ def demo_data(tmp_path_factory):
 
 
 @pytest.fixture
-def site(demo_data, tmp_path):
+def site(request):
+    return request.getfixturevalue(getattr(request, "param", "embedded_site"))
+
+
+@pytest.fixture
+def embedded_site(demo_data, tmp_path):
     shutil.copytree(demo_data, tmp_path / "data")
     site = Site(tmp_path)
     with site.serving():
         yield site
 
 
+@pytest.fixture
+def production_site(tmp_path):
+    """PostgreSQL, Redis, gunicorn and a worker of its own."""
+    broker_port = services.free_port()
+    with services.postgres() as database, services.redis(broker_port):
+        broker = f"redis://127.0.0.1:{broker_port}"
+        site = Site(tmp_path, DATABASE_URL=database, CELERY_BROKER_URL=broker)
+        with site.start("dejalog", "setup", "--demo") as setup:
+            assert setup.wait() == 0
+        web = ["gunicorn", "kb.site.wsgi", "--threads", 4, "--bind", f"127.0.0.1:{site.port}"]
+        worker = ["celery", "--app", "kb.site.celery", "worker", "--beat", "--concurrency", 1]
+        with site.start(*web), site.start(*worker):
+            services.eventually(lambda: site.get("/healthz"))
+            yield site
+
+
+# Not for the session: Django refuses queries while Playwright's event loop is running.
 @pytest.fixture(scope="module")
 def browser():
     expect.set_options(timeout=30_000)

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 PASSWORD = "tensor-board-41"
@@ -14,6 +15,11 @@ SEND_FILE = """([way, name, bytes]) => {
   const EventType = way === "paste" ? ClipboardEvent : DragEvent;
   id_text.dispatchEvent(new EventType(way, options));
 }"""
+
+_NEEDS_SERVICES = [pytest.mark.slow, pytest.mark.needs("PostgreSQL", "Redis")]
+on_both_stacks = pytest.mark.parametrize(
+    "site", ["embedded_site", pytest.param("production_site", marks=_NEEDS_SERVICES)], indirect=True
+)
 
 
 def press(page, name):

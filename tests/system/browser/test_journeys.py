@@ -7,18 +7,23 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import logs
-from tests.system.browser.steps import SEND_FILE, SIGN_UP, create_account, inspect, press
+from tests.system.browser.steps import (
+    SEND_FILE,
+    SIGN_UP,
+    create_account,
+    inspect,
+    on_both_stacks,
+    press,
+)
 
 pytestmark = pytest.mark.needs("Chromium")
 
 
-# Not for the session: Django refuses queries while Playwright's event loop is running.
-
-
+@on_both_stacks
 def test_from_paste_to_link_to_accepted_answer(site, new_page):
     ana = new_page()
     bo = new_page()
-    ana.goto(site.setup_links()[0])
+    ana.goto(site.setup_path())
     create_account(ana, "ana")
     press(ana, "Try a sample log")
     expect(ana.locator("#results .match").first).to_contain_text("opset 13")
@@ -36,7 +41,7 @@ def test_from_paste_to_link_to_accepted_answer(site, new_page):
     press(ana, "Reply")
     expect(ana.get_by_label("Reply")).to_be_empty()
     press(ana, "Accept as the answer")
-    expect(ana.locator(".status")).to_have_text("Resolved")
+    expect(ana.locator("#heading .status")).to_have_text("Resolved")
     inspect(ana, "resolved")
 
     # A visitor's paste survives signing up.
@@ -61,13 +66,13 @@ def test_links_arrive_without_a_reload_or_losing_a_reply_in_progress(site, new_p
     create_account(page, "ana")
     unlinked = site.api(site.token("ana"), "threads/?external_id=opencv-libgl-again")["results"][0]
     held = []
-    page.route("**/wait/", lambda poll: held.append(poll))
+    page.route("**/wait/*", lambda poll: held.append(poll))
     page.goto(unlinked["url"])
     expect(page.locator("#links")).to_contain_text("Reading the log")
     inspect(page, "pending")
     page.evaluate("window.notReloaded = true")
     page.get_by_label("Reply").fill("half a thought")
-    page.unroute("**/wait/")
+    page.unroute("**/wait/*")
 
     expect(page.locator("#links .match").first).to_contain_text("opencv-python-headless")
     expect(page.get_by_label("Reply")).to_have_value("half a thought")
@@ -107,16 +112,16 @@ def test_choosing_masks_and_marking_the_cause(site, new_page):
     page.get_by_label("Chip").fill("RK3588")
     inspect(page, "correct")
     press(page, "Save and relink")
-    expect(page.locator(".facts")).to_contain_text("RK3588")
+    expect(page.locator("#fields")).to_contain_text("RK3588")
 
 
 def test_feedback_a_log_in_the_search_box_and_a_known_issue(site, new_page):
     page = new_page()
-    page.goto(site.setup_links()[0])
+    page.goto(site.setup_path())
     create_account(page, "ana")
     page.get_by_role("link", name="Labelling tool crashes").click()
-    page.locator("#links .match").first.get_by_role("button", name="Solved it").click()
-    expect(page.locator("#links .match").first).to_contain_text("Worked for 1, not for 0")
+    page.locator(".finding").get_by_role("button", name="Solved it").click()
+    expect(page.locator(".finding")).to_contain_text("Worked for 1, not for 0")
     page.locator("#links .match .title").first.click()
     page.get_by_role("link", name="Make a known issue").click()
     press(page, "Preview the rule")
@@ -132,18 +137,19 @@ def test_feedback_a_log_in_the_search_box_and_a_known_issue(site, new_page):
     )
     page.evaluate("log => navigator.clipboard.writeText(log)", log)
     page.get_by_label("Search", exact=True).press("ControlOrMeta+V")
-    expect(page.locator("#results .known").first).to_contain_text("opencv-python-headless")
+    expect(page.locator("#results .finding")).to_contain_text("opencv-python-headless")
     page.locator("#results .also-open .title").click()
     expect(page.locator("#links")).to_have_attribute("data-state", "done")
     inspect(page, "feedback")
 
 
+@on_both_stacks
 def test_asker_helper_and_maintainer_take_a_failure_to_its_release(site, new_page):
     mei = new_page(color_scheme="dark")
     ana = new_page()
     bo = new_page(viewport={"width": 390, "height": 800})
     for page, name, start in (
-        (mei, "mei", site.setup_links()[0]),
+        (mei, "mei", site.setup_path()),
         (ana, "ana", SIGN_UP),
         (bo, "bo", SIGN_UP),
     ):
@@ -205,7 +211,7 @@ def test_asker_helper_and_maintainer_take_a_failure_to_its_release(site, new_pag
     mei.get_by_label("Fixed in").fill("2.1")
     inspect(mei, "triage")
     press(mei, "Apply to selected")
-    press(mei, "2.1 1")
+    press(mei, "General · 2.1 1")
     for path in ("/insights/", "/people/", "/accounts/me/", thread + "edit/"):
         mei.goto(path)
         inspect(mei, path.strip("/").split("/")[-1])
@@ -219,6 +225,7 @@ def test_asker_helper_and_maintainer_take_a_failure_to_its_release(site, new_pag
     inspect(ana, "chinese")
 
 
+@on_both_stacks
 def test_reading_posting_and_replying_without_javascript(site, new_page):
     page = new_page(java_script_enabled=False)
     page.goto(SIGN_UP + "?next=/ask/")
@@ -254,9 +261,10 @@ def test_reviewing_fixes_by_keyboard(site, new_page):
         for name in ("one", "two")
     ]
     (site.folder / "old.jsonl").write_text("\n".join(map(json.dumps, threads)))
+    site.run("remove_demo")
     site.run("import_threads", "old.jsonl")
     page = new_page()
-    page.goto(site.setup_links()[0])
+    page.goto(site.setup_path())
     create_account(page, "ana")
     page.get_by_role("link", name="Triage").click()
     page.get_by_role("link", name="Review fixes").click()
