@@ -1,8 +1,8 @@
 FROM python:3.12-slim AS build
 WORKDIR /source
 RUN python -m venv /opt/dejalog
-COPY requirements/runtime.lock .
-RUN /opt/dejalog/bin/pip install --no-cache-dir --require-hashes -r runtime.lock
+COPY requirements/ocr.lock .
+RUN /opt/dejalog/bin/pip install --no-cache-dir --require-hashes -r ocr.lock
 COPY . .
 RUN /opt/dejalog/bin/pip install --no-cache-dir --no-deps .
 

@@ -12,7 +12,7 @@ install: .venv/.runtime
 test: .venv/.dev
 	$(BIN)/python -m tests.run
 
-test-slow: .venv/.dev .venv/.lab
+test-slow: .venv/.dev .venv/.lab .venv/.extras
 	$(BIN)/pytest -m slow -n 2 --dist worksteal
 
 train: .venv/.lab
@@ -58,6 +58,7 @@ lock: COMPILE := uv pip compile --quiet --universal --python-version 3.11 --gene
 	--custom-compile-command "make lock" $(ARGS)
 lock:
 	$(COMPILE) pyproject.toml -o requirements/runtime.lock
+	$(COMPILE) pyproject.toml --extra ocr -c requirements/runtime.lock -o requirements/ocr.lock
 	$(COMPILE) --group dev -c requirements/runtime.lock -o requirements/dev.lock
 	$(COMPILE) --group lab -c requirements/runtime.lock -c requirements/dev.lock -o requirements/lab.lock
 
@@ -77,6 +78,12 @@ $(BIN)/python:
 # In no lock, because atheris is built for few platforms and nothing else needs it.
 .venv/.fuzz: .venv/.runtime
 	$(PIP) install 'atheris>=3,<4'
+	touch $@
+
+# PyTorch is in no lock, because each platform has its own build. CONTRIBUTING.md names the small one.
+.venv/.extras: requirements/ocr.lock .venv/.runtime
+	$(PIP) install --require-hashes -r requirements/ocr.lock
+	$(PIP) install 'torch==2.13.0' 'sentence-transformers>=5'
 	touch $@
 
 .venv/.lab: requirements/lab.lock .venv/.runtime

@@ -28,6 +28,15 @@ def count_poll(request: HttpRequest) -> None:
     _count_or_refuse(request, "poll")
 
 
+def count_picture(request: HttpRequest) -> None:
+    """Count a picture that is read on the spot. It costs seconds, so it has a low limit too."""
+    limit_name = "picture" if request.user.is_authenticated else "anonymous-picture"
+    if limit := settings.RATE_LIMITS.get(limit_name):
+        minute = _Minute(request, limit_name)
+        if minute.add_one() > limit:
+            raise minute.refusal(limit)
+
+
 def require_pages_left(request: HttpRequest) -> None:
     if limit := settings.RATE_LIMITS.get("page"):
         minute = _Minute(request, "page")

@@ -38,6 +38,7 @@ urlpatterns = [
     path("attachments/", composer.upload_files, name="upload"),
     path("attachments/<int:pk>/", posts.attachment, name="attachment"),
     path("attachments/<int:pk>/remove/", posts.remove_attachment, name="remove-attachment"),
+    path("attachments/<int:pk>/text/", posts.correct_picture, name="correct-picture"),
     path("names/", names.names, name="names"),
     path("spaces/", spaces.space_list, name="spaces"),
     path("spaces/<slug:slug>/", spaces.space_page, name="space"),

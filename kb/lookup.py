@@ -23,8 +23,11 @@ from kb.links.matches import MAX_SHOWN, Match, VisibleThreads, best_with_fix, cl
 from kb.links.reports import analyse_report
 from kb.matching.profile import Report
 from kb.matching.verdicts import Verdict
+from kb.meaning.asking import meaning_of
+from kb.meaning.encoders import Vector
 from kb.models import KnownIssue
 from kb.search.index import SiteCorpus
+from kb.search.questions import short_question
 from kb.search.scopes import scopes_for
 from kb.search.similar import find_similar, resolved
 
@@ -45,23 +48,29 @@ class Lookup:
     known_issues: list[KnownIssue]
     also_open: list[Thread]
     open_fixes: Mapping[int, Fix]  # By thread id, for those that are also open.
+    is_question: bool = False
 
     @property
     def results(self) -> list[Match]:
+        if self.is_question:
+            return [] if self.closest else self.matches
         return [match for match in self.matches if match.verdict != Verdict.WEAK]
 
     @property
     def closest(self) -> list[Match]:
+        if self.is_question and self.matches and self.matches[0].verdict == Verdict.WEAK:
+            return self.matches
         return closest_of(self.matches)
 
     @property
     def best(self) -> Match | None:
-        return best_with_fix(self.matches)
+        return None if self.closest else best_with_fix(self.matches)
 
 
 def lookup(viewer: access.Viewer, text: str, *, title: str = "", **options: Any) -> Lookup:
     """Look a text up among the threads that the viewer may see. The options are `_matched`'s."""
-    return _matched(viewer, text, analyse_report(text, title), title=title, **options)
+    analysis = analyse_report(text, title)
+    return _matched(viewer, text, analysis, title=title, vector=meaning_of(text, title), **options)
 
 
 def _matched(
@@ -70,6 +79,7 @@ def _matched(
     analysis: Analysis,
     *,
     title: str = "",
+    vector: Vector | None = None,
     limit: int = MAX_SHOWN,
     where: Q | None = None,
     resolved_only: bool = True,
@@ -84,8 +94,11 @@ def _matched(
     report = Report(title, text, causes, asked_at or _end_of_today(), analysis.environment)
     allowed = access.visible_to(viewer).filter(where or Q())
     among = resolved(allowed) if resolved_only else allowed
-    results = find_similar(report, SiteCorpus(among, scopes_for(viewer)), masters=among)
-    if not with_weak:
+    corpus = SiteCorpus(among, scopes_for(viewer))
+    results = find_similar(report, corpus, masters=among, vector=vector)
+    # A few words are seldom alike enough for a verdict, so their order is all there is to go by.
+    is_question = not causes and bool(short_question(report))
+    if not (with_weak or is_question):
         results = [result for result in results if result.verdict != Verdict.WEAK] or results
     results = results[:limit]
     open_ids = also_open_ids(causes, allowed)
@@ -97,6 +110,7 @@ def _matched(
         known_issues=known_issues_for([text], causes, visible_articles(viewer)),
         also_open=[near.threads[pk] for pk in open_ids if pk in near.threads],
         open_fixes=near.fixes,
+        is_question=is_question,
     )
 
 

@@ -16,7 +16,9 @@ from issues.models import Thread
 from issues.notifications import deliveries, mail
 from kb.failures import announcing, digest
 from kb.known_issues import hits
-from kb.pipeline import analysing, expiry, indexing, linking, reading
+from kb.meaning.storing import embed
+from kb.pictures import reading as pictures
+from kb.pipeline import analysing, embedding, expiry, indexing, linking, reading
 from kb.queue import SLOW_QUEUE, send
 from kb.search import index
 
@@ -24,6 +26,7 @@ logger = logging.getLogger(__name__)
 
 _TIME_LIMIT = int(jobs.WORKER_PATIENCE.total_seconds())
 _SOFT_TIME_LIMIT = _TIME_LIMIT - 30
+_CATCH_UP_SECONDS = 10
 
 
 @shared_task(soft_time_limit=_SOFT_TIME_LIMIT, time_limit=_TIME_LIMIT)
@@ -36,7 +39,10 @@ def process_thread(thread_id: int, has_time: bool = False) -> None:
         return
     if thread := Thread.objects.filter(pk=thread_id).first():
         with _recording_failure(thread):
+            if has_time:
+                pictures.read_pictures_of(thread)
             if indexing.store(reading.read_thread(thread)):
+                embed([thread.pk])
                 linking.link(thread.pk)
                 expiry.expire_affected(thread, notify=True)
                 announcing.announce_regressions(thread)
@@ -69,6 +75,14 @@ def sweep(everything: bool = False) -> None:
 @shared_task
 def count_hits() -> None:
     hits.count_for_a_while()
+
+
+@shared_task
+def catch_up() -> None:
+    """Work a little on unread pictures and missing vectors, so that the slow queue keeps moving."""
+    pictures.request_one_more()
+    for count in embedding.catch_up(_CATCH_UP_SECONDS):
+        logger.info("Embedded %d threads", count)
 
 
 @shared_task

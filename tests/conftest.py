@@ -66,7 +66,8 @@ def worker():
 
 
 @pytest.fixture
-def visitor(transactional_db, worker, settings, tmp_path):
+def visitor(transactional_db, worker, settings, tmp_path, monkeypatch):
+    monkeypatch.setattr("kb.pictures.engine.is_installed", lambda: False)
     settings.MEDIA_ROOT = tmp_path / "attachments"
     cache.clear()
     return Person()
@@ -102,4 +103,5 @@ def pytest_runtest_setup(item):
     for marker in item.iter_markers("needs"):
         for name in marker.args:
             if not services.PROGRAMS[name]:
-                (pytest.fail if services.ALL_REQUIRED else pytest.skip)(f"{name} is not installed")
+                is_required = services.ALL_REQUIRED and name not in services.OPTIONAL
+                (pytest.fail if is_required else pytest.skip)(f"{name} is not installed")

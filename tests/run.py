@@ -18,7 +18,8 @@ def pytest(heading, *arguments, **environment):
 
 
 def main():
-    missing = ", ".join(name for name, program in services.PROGRAMS.items() if not program)
+    needed = ("PostgreSQL", "Redis", "Chromium")
+    missing = ", ".join(name for name in needed if not services.PROGRAMS[name])
     if missing and services.ALL_REQUIRED:
         return f"TEST_SERVICES=required, but these are not installed: {missing}"
     status = pytest("On SQLite", TEST_DATABASE_URL="")

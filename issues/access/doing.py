@@ -38,10 +38,11 @@ def may_set(actor: User, thread: Thread, field: str, value: Any = None) -> bool:
         return True
     if field == "status":
         return value in _ASKERS_STATUSES
-    if field in ("space", "shared_with"):
+    if field == "shared_with":
         # What colleagues wrote in a private space is not for the asker to show to others.
         return not thread.in_private_space
-    return field not in ("assignee", "priority", "fixed_in")
+    # A move hands the internal notes to another space's maintainers.
+    return field not in ("space", "assignee", "priority", "fixed_in")
 
 
 def require_may_set(actor: User, thread: Thread, field: str, value: Any) -> None:

@@ -158,7 +158,7 @@ def readable_log(viewer: Viewer, key: str) -> LogText:
         if parts[1] == "p":
             return LogText(readable_post(viewer, int(parts[2])))
         attachment = visible_attachment(viewer, int(parts[2]))
-        if attachment.post and attachment.kind == Attachment.Kind.LOG:
+        if attachment.post and attachment.text:
             return LogText(attachment.post, attachment)
     raise Http404(_("There is no such file, or it is private."))
 

@@ -37,7 +37,9 @@ def _watchers_of(thread: Thread) -> QuerySet[User]:
     return User.objects.filter(subscriptions__thread=thread, subscriptions__is_watching=True)
 
 
-def notify(people: Iterable[User], thread: Thread, kind: Kind, actor: User, **about: Any) -> None:
+def notify(
+    people: Iterable[User], thread: Thread, kind: Kind, actor: User | None, **about: Any
+) -> None:
     others = [person for person in people if person != actor]
     if about.get("post") and about["post"].internal:
         maintainers = set(access.maintainers_of(thread.space_id))

@@ -26,23 +26,30 @@ def place_in(thread: Thread, space: Space) -> None:
 def move(thread: Thread, space: Space, actor: User | None) -> None:
     """Move a thread with its labels. The caller saves it."""
     old = thread.space
+    has_asker = is_seen_by(thread.author, thread)
     place_in(thread, space)
     link_labels(thread)
-    keep_asker(thread)
+    if has_asker:
+        keep_asker(thread)
     assignee = thread.assignee
     if assignee and assignee.is_active and not access.maintains(assignee, space.pk):
         thread.assignee = None
     if actor:
         # The timeline must not name a private space to those outside it.
-        details = {"field": "space", "old": old.name, "new": space.name, "internal": old.private}
+        is_internal = old.private or thread.in_private_space
+        details = {"field": "space", "old": old.name, "new": space.name, "internal": is_internal}
         thread.events.create(kind=Event.Kind.CHANGED, actor=actor, **details)
 
 
 def keep_asker(thread: Thread) -> None:
     """Share a thread in a private space with an asker who is no member there."""
     asker = thread.author
-    if asker.is_active and not access.viewers_of(thread).filter(pk=asker.pk).exists():
+    if asker.is_active and not is_seen_by(asker, thread):
         thread.shared_with.add(asker)
+
+
+def is_seen_by(person: User, thread: Thread) -> bool:
+    return access.viewers_of(thread).filter(pk=person.pk).exists()
 
 
 def would_show_more(thread: Thread, space: Space) -> bool:

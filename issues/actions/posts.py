@@ -11,7 +11,7 @@ from issues.actions import notifications, subscriptions
 from issues.actions.attachments import attach, mask_in_uploads
 from issues.actions.jobs import locked, save_with_job
 from issues.actions.mentions import follow_references
-from issues.actions.placing import keep_asker, place_in
+from issues.actions.placing import is_seen_by, keep_asker, place_in
 from issues.actions.threads import title_from
 from issues.actions.timeline import record_event, text_withdrawn
 from issues.actions.webhooks import queue_webhooks
@@ -89,7 +89,7 @@ def split_off(actor: User, post: Post, title: str = "") -> Thread:
     new.created_at = post.created_at
     place_in(new, old.space)
     save_with_job(new)
-    if new.in_private_space:
+    if new.in_private_space and is_seen_by(post.author, old):
         keep_asker(new)
     old.events.filter(post=post).update(post=None)
     Notification.objects.filter(post=post).delete()

@@ -16,6 +16,7 @@ from issues.errors import ConflictError, RefusalError
 from issues.locks import lock_space
 from issues.models import Membership, Space, Thread, User
 from issues.models.spaces import GENERAL_ID, SLUG_LENGTH
+from issues.models.threads import UNSOLVED
 from issues.text.masks import masked
 
 SETTINGS = ("name", "description", "template", "private", "members_add_labels")
@@ -82,7 +83,9 @@ def _change_privacy(actor: User, space: Space) -> None:
 def set_member(actor: User, space: Space, name: str, role: str) -> Membership:
     access.require_maintainer(actor, space.pk)
     person = _person(name)
-    return space.memberships.update_or_create(user=person, defaults={"role": role})[0]
+    membership, _is_new = space.memberships.update_or_create(user=person, defaults={"role": role})
+    _release_assignments(person, space)
+    return membership
 
 
 @transaction.atomic
@@ -92,9 +95,15 @@ def remove_member(actor: User, space: Space, name: str) -> None:
     if person != actor:
         access.require_maintainer(actor, space.pk)
     space.memberships.filter(user=person).delete()
+    _release_assignments(person, space)
     if space.private:
         Thread.shared_with.through.objects.filter(user=person, thread__space=space).delete()
         space.watches.filter(user=person).delete()
+
+
+def _release_assignments(person: User, space: Space) -> None:
+    if not access.maintainers_of(space.pk).filter(pk=person.pk).exists():
+        space.threads.filter(assignee=person, status__in=UNSOLVED).update(assignee=None)
 
 
 def watch_space(user: User, space: Space, watching: bool) -> None:

@@ -103,3 +103,7 @@ class ReadSerializer(serializers.Serializer[Any]):
 class PersonEditSerializer(serializers.Serializer[Any]):
     role = serializers.ChoiceField(Role.choices, required=False)
     active = serializers.BooleanField(required=False, source="is_active")
+
+
+class PictureEditSerializer(serializers.Serializer[Any]):
+    recognized_text = TextField()

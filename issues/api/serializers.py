@@ -71,10 +71,11 @@ class ThreadsSerializer(serializers.Serializer[Any]):
 class AttachmentSerializer(serializers.ModelSerializer[Attachment]):
     url = serializers.SerializerMethodField()
     scanned = serializers.BooleanField(source="is_scanned")
+    recognized_text = serializers.CharField(allow_null=True, help_text="Of a picture, once read.")
 
     class Meta:
         model = Attachment
-        fields = ["id", "url", "name", "kind", "size", "scanned"]
+        fields = ["id", "url", "name", "kind", "size", "scanned", "recognized_text", "shows_secret"]
         read_only_fields = fields
 
     def get_url(self, attachment: Attachment) -> str:

@@ -42,7 +42,7 @@ def prepared(
         log = LogWriter(text)
         scanner = Scanner(log, Budget(limit), mask, encoding)
         if not scanner.scan(upload, copy, name) or not log.size:
-            yield Prepared(name, _image_type(start) or "application/octet-stream", upload)
+            yield Prepared(name, image_type(start) or "application/octet-stream", upload)
         elif scanner.found_archive:
             content_type = compression.content_type if compression else archive_type(start, name)
             yield Prepared(name, content_type, copy, log, scanner.is_complete)
@@ -71,7 +71,7 @@ def is_packed(start: bytes, name: str) -> bool:
     return bool(compression_of(start) or archive_type(start, name))
 
 
-def _image_type(start: bytes) -> str:
+def image_type(start: bytes) -> str:
     if start[:4] == b"RIFF" and start[8:12] == b"WEBP":
         return "image/webp"
     return next((kind for mark, kind in _IMAGES.items() if start.startswith(mark)), "")

@@ -14,17 +14,22 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.dispatch import Signal
 from django.utils.translation import gettext as _
 
 from issues import limits
 from issues.attachments.budget import UnpackedSizeError
 from issues.attachments.intake import Prepared, prepared
+from issues.attachments.log_writer import LogWriter
 from issues.attachments.scanning import Mask
 from issues.errors import TooLargeError
 from issues.models import Attachment
 from issues.models.attachments import FILE_NAME_LENGTH
 from issues.text.intake import pieces_of, storable
 from issues.text.masks import Masker
+
+# Sent with `attachment` when a picture's text has changed.
+text_replaced = Signal()
 
 _MAX_MEGAPIXELS = 100
 _INVISIBLE = re.compile("[\x00-\x1f\x7f\u202a-\u202e\u2066-\u2069]")
@@ -43,9 +48,30 @@ def rewrite_if_holding(attachment: Attachment, values: Collection[str], mask: Ma
     """Mask a file again if its name or text holds any of the values. Return whether it did."""
     if not values or not _holds_any(attachment, values):
         return False
+    if attachment.kind == Attachment.Kind.IMAGE:
+        text = attachment.recognized_text or ""
+        attachment.name = mask(attachment.name)[-FILE_NAME_LENGTH:]
+        attachment.shows_secret |= mask(text) != text
+        set_text(attachment, mask(text))
+        return True
     with default_storage.open(attachment.file.name) as file:
         _write(attachment, file, attachment.name, mask)
     return True
+
+
+def set_text(picture: Attachment, text: str) -> None:
+    """Save a picture with the text that it shows, which the caller has masked."""
+    replaced = picture.stored_names - {picture.file.name}
+    log = LogWriter(BytesIO())
+    log.write(text.encode())
+    log.file.seek(0)
+    picture.text = default_storage.save(_new_name(), File(log.file)) if text.strip() else ""
+    picture.text_size = log.size
+    picture.line_count = log.line_count
+    picture.line_starts = log.line_starts
+    picture.save()
+    text_replaced.send(Attachment, attachment=picture)
+    transaction.on_commit(lambda: delete_files(replaced), robust=True)
 
 
 def _holds_any(attachment: Attachment, values: Collection[str]) -> bool:

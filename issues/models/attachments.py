@@ -14,6 +14,10 @@ class Attachment(models.Model):
         IMAGE = "image"
         FILE = "file"
 
+    class Recognition(models.TextChoices):
+        READ = "read"
+        CORRECTED = "corrected"
+
     post = models.ForeignKey(
         Post, models.CASCADE, null=True, related_name="attachments"
     )  # None until it is posted.
@@ -32,10 +36,20 @@ class Attachment(models.Model):
     line_starts = models.JSONField(
         default=list
     )  # Some [line, byte offset] pairs, to read from the middle.
+    # Of a picture: who wrote its `text`, or blank while nobody has.
+    recognition = models.CharField(max_length=10, choices=Recognition, blank=True, default="")
+    shows_secret = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["id"]
+        indexes = [
+            models.Index(
+                fields=["post"],
+                condition=models.Q(kind="image", recognition=""),
+                name="unread_pictures",
+            )
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -46,6 +60,15 @@ class Attachment(models.Model):
     @property
     def log_key(self) -> str:
         return f"a{self.pk}"
+
+    @property
+    def recognized_text(self) -> str | None:
+        if not self.recognition:
+            return None
+        if not self.text:
+            return ""
+        with self.text.storage.open(self.text.name) as file:
+            return bytes(file.read()).decode()
 
     @property
     def stored_names(self) -> set[str]:

@@ -39,6 +39,7 @@ class Notification(models.Model):
         STATUS = "status", _("%(actor)s set the status to %(detail)s")
         RETEST = "retest", _("%(detail)s is released. Please try it, and say whether it fixes this")
         FIX = "fix", _("The same failure was resolved in #%(other)s")
+        SECRET_SHOWN = "secret-shown", _("Your picture seems to show a secret. Remove it")
         REGRESSION = "regression", _("The failure that #%(other)s fixed is back, on %(detail)s")
 
     user = models.ForeignKey(User, models.CASCADE, related_name="notifications", db_index=False)

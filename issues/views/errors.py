@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from django.conf import settings
 from django.contrib import messages
+from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import DisallowedHost, RequestDataTooBig
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
@@ -50,7 +51,20 @@ class RefusalMiddleware:
             return _reply(request, 502, "provider_down", detail)
         if not isinstance(error, RefusalError):
             return None
-        return _back_to_the_form(request, error) or refusal_response(request, error)
+        in_place = _back_to_the_form(request, error) or _without_the_space(request, error)
+        return in_place or refusal_response(request, error)
+
+
+def _without_the_space(request: HttpRequest, refusal: RefusalError) -> HttpResponse | None:
+    """Answer a link to a space that is missing or private, which a visitor may yet belong to."""
+    if request.method != "GET" or refusal.field != "space" or "space" not in request.GET:
+        return None
+    if not request.user.is_authenticated:
+        return redirect_to_login(request.get_full_path())
+    messages.error(request, refusal.detail, extra_tags="refusal")
+    query = request.GET.copy()
+    del query["space"]
+    return HttpResponseRedirect(f"{request.path}?{query.urlencode()}")
 
 
 def _back_to_the_form(request: HttpRequest, refusal: RefusalError) -> HttpResponse | None:

@@ -1,14 +1,15 @@
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from issues import access
-from issues.actions import moderation, posts
+from issues.actions import moderation, pictures, posts
 from issues.attachments.serving import download
-from issues.forms.posts import EditForm
+from issues.forms.posts import EditForm, PasteForm
+from issues.models import Attachment
 from issues.text.differences import changed_lines
 from issues.throttling import count_request
 from issues.views.composer import composer
@@ -90,6 +91,27 @@ def hide_post(request: HttpRequest, thread_id: int, post_id: int) -> HttpRespons
 @require_safe
 def attachment(request: HttpRequest, pk: int) -> HttpResponseBase:
     return download(access.visible_attachment(request.user, pk))
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@login_required
+def correct_picture(request: HttpRequest, pk: int) -> HttpResponse:
+    user = access.signed_in_user(request)
+    picture = access.visible_attachment(user, pk)
+    if picture.post is None or picture.kind != Attachment.Kind.IMAGE:
+        raise Http404
+    access.require_authorship(user, picture.post)
+    stored = picture.recognized_text or ""
+    form = PasteForm(request.POST if request.method == "POST" else None, initial={"text": stored})
+    if form.is_valid():
+        with form.showing_refusals():
+            count_request(request)
+            pictures.correct_text(
+                user, picture, form.cleaned_data["text"], request.POST.get("seen")
+            )
+            return redirect(picture.post)
+    context = {"picture": picture, "form": form, "stored": stored}
+    return render(request, "issues/correct_picture.html", context, status=form.http_status)
 
 
 @require_POST

@@ -80,6 +80,7 @@ class Analysis:
     causes: list[Cause]
     title: str
     is_cut_off: bool
+    recognized_text: str | None = None  # Where the text was read from a picture.
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:

@@ -11,6 +11,7 @@ PurgeRequest: {secret: the-leaked-text}
 ReleaseRequest: {version: "2.1"}
 NewPostRequest: {text: Prune old archives., attachments: []}
 PatchedPostEditRequest: {text: Prune archives older than a week., version: 1}
+PatchedPictureEditRequest: {recognized_text: No space left on device}
 SplitRequest: {title: Restore stops too}
 DraftRequest: {text: "login failed with password=not-a-real-one"}
 ReadRequest: {thread: 12}
@@ -51,7 +52,7 @@ Thread: &thread
   demo: false
   created_at: &time "2026-02-01T03:05:00Z"
   updated_at: *time
-Attachment: {id: 3, url: "https://kb.example.org/api/v1/attachments/3/content/", name: export.log, kind: log, size: 48213, scanned: true}
+Attachment: {id: 3, url: "https://kb.example.org/api/v1/attachments/3/content/", name: export.log, kind: log, size: 48213, scanned: true, recognized_text: null, shows_secret: false}
 Post: &post {id: 27, author: ops, text: Prune old archives., attachments: [], hidden: false, internal: false, version: 1, created_at: *time, edited_at: null}
 Event: {id: 40, kind: changed, actor: ops, post: null, other: null, field: priority, old: normal, new: high, reason: "", created_at: *time}
 Notice: {id: 5, kind: reply, text: ops replied, thread: 12, post: 27, other: null, actor: ops, read: false, created_at: *time}

@@ -1,5 +1,6 @@
 """The routes that analyse and match a text, and store nothing."""
 
+from dataclasses import replace
 from typing import Any
 
 from django.db.models import Q
@@ -13,7 +14,10 @@ from issues import access, limits
 from issues.api.base import RAW_BODIES, TextEndpoint
 from issues.api.fields import IdField, SpaceField
 from issues.api.inputs import DraftSerializer
+from issues.api.parsers import RawTextParser, ShallowJSONParser
 from issues.api.serializers import ThreadSerializer
+from kb.analysis import Analysis
+from kb.api.pictures import PICTURE_BODIES, FileOrPictureParser, PictureParser, Recognised
 from kb.known_issues.serializers import KnownIssueSerializer
 from kb.links.reports import analyse_report
 from kb.links.serializers import AnalysisSerializer, CauseSerializer, MatchSerializer
@@ -50,6 +54,8 @@ class MatchesSerializer(serializers.Serializer[Any]):
 
 
 class ReportEndpoint(TextEndpoint):
+    parser_classes = [ShallowJSONParser, RawTextParser, FileOrPictureParser, PictureParser]
+
     def text_limit(self) -> int:
         return access.analysis_limit(self.request.user)
 
@@ -58,15 +64,20 @@ class ReportEndpoint(TextEndpoint):
         text = limits.within(fields["text"], self.text_limit())
         return fields | {"text": text, "title": limits.clean_title(fields["title"])}
 
+    def as_read(self, analysis: Analysis) -> Analysis:
+        body = self.request.data
+        is_picture = isinstance(body, Recognised)
+        return replace(analysis, recognized_text=body["text"]) if is_picture else analysis
+
 
 class Analyze(ReportEndpoint):
     serializer_class = AnalysisSerializer
 
-    @extend_schema(request={"application/json": ReportSerializer, **RAW_BODIES})
+    @extend_schema(request={"application/json": ReportSerializer, **RAW_BODIES, **PICTURE_BODIES})
     def post(self, request: Request) -> Response:
         """Find the causes, category and environment of a text."""
         report = self.report(ReportSerializer)
-        return self.respond(analyse_report(report["text"], report["title"]))
+        return self.respond(self.as_read(analyse_report(report["text"], report["title"])))
 
 
 class MatchText(ReportEndpoint):
@@ -74,7 +85,7 @@ class MatchText(ReportEndpoint):
 
     @extend_schema(
         parameters=[OpenApiParameter("space", description="For a raw log.")],
-        request={"application/json": MatchQuerySerializer, **RAW_BODIES},
+        request={"application/json": MatchQuerySerializer, **RAW_BODIES, **PICTURE_BODIES},
     )
     def post(self, request: Request) -> Response:
         """Analyse a text and find the threads most like it, best first."""
@@ -92,4 +103,6 @@ class MatchText(ReportEndpoint):
         }
         found = lookup(viewer, query["text"], title=query["title"], **options)
         failures = failures_in(found, viewer, query["text"], **options)
-        return self.respond(vars(found) | {"failures": failures})
+        return self.respond(
+            vars(found) | {"analysis": self.as_read(found.analysis), "failures": failures}
+        )

@@ -14,6 +14,8 @@ from rest_framework.request import Request
 from issues import access
 from issues.api.base import Endpoint
 from issues.models import AnalysisJob, Attachment, Delivery, Notification, Status, Thread
+from kb.meaning.asking import last_fault
+from kb.meaning.storing import unembedded
 
 
 class _Site(Collector):
@@ -52,6 +54,14 @@ class _Site(Collector):
             "dejalog_mail_backlog",
             "Notices to e-mail.",
             Notification.objects.exclude(mail_at=None).count(),
+        )
+        yield GaugeMetricFamily(
+            "dejalog_embedding_backlog", "Threads that wait for a vector.", unembedded().count()
+        )
+        yield GaugeMetricFamily(
+            "dejalog_embedding_failing",
+            "1 if the model failed when last asked.",
+            bool(last_fault()),
         )
         stored = Attachment.objects.aggregate(size=Sum("size"))["size"] or 0
         yield GaugeMetricFamily("dejalog_attachment_bytes", "The size of all attachments.", stored)

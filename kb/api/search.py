@@ -34,11 +34,15 @@ class HitSerializer(serializers.Serializer[Any]):
     highlights = serializers.ListField(
         child=serializers.ListField(child=serializers.IntegerField())
     )
+    missing = serializers.ListField(child=serializers.CharField())
+    by_meaning = serializers.BooleanField(source="is_by_meaning")
 
 
 class HitsSerializer(serializers.Serializer[Any]):
     results = HitSerializer(many=True)
     next = serializers.URLField(allow_null=True)
+    partial = HitSerializer(many=True, default=list, help_text="Threads that hold most words.")  # type: ignore[assignment]
+    did_you_mean = serializers.CharField(allow_null=True, default=None)
 
 
 class Search(Endpoint):
@@ -56,9 +60,16 @@ class Search(Endpoint):
         if query.is_log:
             hits = _matched(query, viewer) if page == 1 else []
             return self.respond({"results": hits, "next": None})
-        found = search(query, access.visible_to(viewer), page)
+        found = search(query, viewer, access.visible_to(viewer), page)
         next_url = replace_query_param(request.build_absolute_uri(), "page", page + 1)
-        return self.respond({"results": found.hits, "next": next_url if found.has_more else None})
+        return self.respond(
+            {
+                "results": [*found.hits, *found.by_meaning],
+                "next": next_url if found.has_more else None,
+                "partial": found.partial,
+                "did_you_mean": found.did_you_mean,
+            }
+        )
 
 
 def _matched(query: Query, viewer: access.Viewer) -> list[Hit]:

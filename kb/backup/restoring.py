@@ -86,7 +86,9 @@ def _restore_data_folder(archive: ZipFile) -> None:
     key.touch(0o600)
     key.write_bytes(archive.read("data/secret-key"))
     for name in archive.namelist():
-        if name.startswith("data/packs/"):
+        if name == "data/glossary.toml":
+            settings.GLOSSARY_FILE.write_bytes(archive.read(name))
+        elif name.startswith("data/packs/"):
             settings.PACKS_DIR.mkdir(exist_ok=True)
             (settings.PACKS_DIR / PurePosixPath(name).name).write_bytes(archive.read(name))
 

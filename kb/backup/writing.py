@@ -46,6 +46,8 @@ def write(path: Path) -> list[str]:
         archive.writestr("data/secret-key", settings.SECRET_KEY)
         for pack in sorted(settings.PACKS_DIR.glob("*.toml")):
             archive.write(pack, f"data/packs/{pack.name}")
+        if settings.GLOSSARY_FILE.exists():
+            archive.write(settings.GLOSSARY_FILE, "data/glossary.toml")
     return missing
 
 

@@ -28,6 +28,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[BytesIO], BufferedIOBase]] = {
     rb"\xfd7zXZ\0": lzma.LZMAFile,
 }
 _ZSTD = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")
+_PICTURE = re.compile(rb"\x89PNG\r\n|\xff\xd8\xff|RIFF....WEBP", re.DOTALL)
 _ZIP = b"PK\x03\x04"
 _ZIP_UTF8_NAME = 0x800
 # RuntimeError is a zip's missing password or unknown method.
@@ -58,7 +59,7 @@ def masked_body(data: bytes, name: str, masker: Masker) -> Body:
     """Mask a lone log as text, or repack an archive's masked files as one flat tar.gz."""
     unpacker = _Unpacker()
     data = unpacker.decompressed(data)
-    if _ZSTD.match(data):
+    if _ZSTD.match(data) or _PICTURE.match(data):
         return Body(data, "application/octet-stream", [name])
     if not (data.startswith(_ZIP) or _is_tar(data)):
         return Body(masker.mask_bytes(data), "text/plain")

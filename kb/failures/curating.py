@@ -12,7 +12,7 @@ from issues.locks import lock_until_commit
 from issues.models import User
 from kb.access import require_can_curate, visible_failure, visible_members
 from kb.failures.grouping import GROUPS_LOCK, redirect, with_duplicates
-from kb.models import FailureGroup, Member
+from kb.models import Cause, FailureGroup, Member
 
 
 @transaction.atomic
@@ -44,7 +44,6 @@ def merge(actor: User, failure: FailureGroup, other_id: int) -> FailureGroup:
         require_can_curate(actor, other)
         other.members.update(failure=failure)
         redirect(other, failure.pk)
-        failure.title = failure.title or other.title
         failure.is_curated = True
         failure.save()
     return failure
@@ -64,7 +63,8 @@ def split(actor: User, failure: FailureGroup, thread_ids: Collection[int]) -> Fa
     staying = failure.members.exclude(thread__in=moving.values("thread"))
     if not (staying & visible).exists():
         raise RefusalError(_("At least one thread must stay."), "threads")
-    new = FailureGroup.objects.create(is_curated=True)
+    is_symptom = Cause.objects.leading().filter(thread__in=chosen, is_symptom=True).exists()
+    new = FailureGroup.objects.create(is_curated=True, is_symptom=is_symptom)
     # Later reports follow a cause line that has left whole. So a split undoes a merge.
     keys = failure.keys.filter(signature__in=moving.values("signature"))
     keys.exclude(signature__in=staying.exclude(signature=None).values("signature")).update(

@@ -1,7 +1,7 @@
 """Whether a fixed failure is back. That is worked out on reading, from what the reader sees."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from itertools import chain
 from typing import NamedTuple
@@ -25,6 +25,7 @@ from kb.matching.versions import (
 
 class FixedVersion(NamedTuple):
     thread_id: int
+    space_id: int  # One product's version numbers say nothing of another's.
     release: Release
     fixed_at: datetime
 
@@ -58,20 +59,22 @@ def fixed_versions(sightings: Sightings) -> dict[int, list[FixedVersion]]:
     rows = fixed.order_by("thread").values_list(
         "failure",
         "thread",
+        "thread__space",
         "thread__fixed_in",
         "thread__found_fix__fixed_in",
         "thread__created_at",
         "thread__diagnosis__seconds_to_fix",
         "thread__diagnosis__environment",
     )
-    highest: dict[int, dict[str, FixedVersion]] = defaultdict(dict)
-    for failure_id, thread_id, stated, found, asked_at, seconds, environment in rows:
+    highest: dict[int, dict[tuple[int, str], FixedVersion]] = defaultdict(dict)
+    for failure_id, thread_id, space_id, stated, found, asked_at, seconds, environment in rows:
         if release := release_in(stated or found):
             release = with_component(release, releases_in(environment or {}))
-            other = highest[failure_id].get(release.component)
+            other = highest[failure_id].get((space_id, release.component))
             if other is None or release.number > other.release.number:
                 fixed_at = asked_at + timedelta(seconds=seconds or 0)
-                highest[failure_id][release.component] = FixedVersion(thread_id, release, fixed_at)
+                version = FixedVersion(thread_id, space_id, release, fixed_at)
+                highest[failure_id][space_id, release.component] = version
     return {
         pk: sorted(versions.values(), key=lambda one: one.fixed_at, reverse=True)
         for pk, versions in highest.items()
@@ -87,8 +90,7 @@ def compare(fixes: Sequence[FixedVersion], releases: Releases, seen_at: datetime
 def comparisons(sightings: Sightings, fixes: Sequence[FixedVersion]) -> dict[int, Comparison]:
     """Compare each of a failure's waiting threads, by its own version or that of its worst run."""
     found: dict[int, Comparison] = {}
-    for thread_id, releases, seen_at in _last_seen(sightings, by="thread"):
-        comparison = compare(fixes, releases, seen_at)
+    for thread_id, comparison in _compared(sightings, "thread", lambda _thread_id: fixes):
         both = (found.get(thread_id, comparison), comparison)
         found[thread_id] = max(both, key=lambda one: (one.is_regression, one.seen is not None))
     return found
@@ -104,20 +106,23 @@ def regressions(failure_id: int, sightings: Sightings) -> dict[int, Comparison]:
 
 def regressed_ids(sightings: Sightings, fixes: Mapping[int, Sequence[FixedVersion]]) -> set[int]:
     """Return the ids of the failures that have `regressions`."""
-    seen = _last_seen(sightings.of_failures(fixes), by=RUNS_FAILURE)
-    return {pk for pk, releases, at in seen if compare(fixes[pk], releases, at).is_regression}
+    compared = _compared(sightings.of_failures(fixes), RUNS_FAILURE, fixes.__getitem__)
+    return {pk for pk, comparison in compared if comparison.is_regression}
 
 
-def _last_seen(sightings: Sightings, by: str) -> Iterator[tuple[int, Releases, datetime]]:
-    """Yield when each set of versions was last seen in the threads that wait for a fix."""
+def _compared(
+    sightings: Sightings, by: str, fixes_of: Callable[[int], Sequence[FixedVersion]]
+) -> Iterator[tuple[int, Comparison]]:
+    """Compare the last sighting of each set of versions, in the threads that wait for a fix."""
     waiting = sightings.in_threads(Q(thread__status__in=UNSOLVED) & ~has_sure_fix("thread"))
     threads = waiting.members.values_list(
-        by, Value(""), *_parts_of("thread__diagnosis__environment")
+        by, "thread__space", Value(""), *_parts_of("thread__diagnosis__environment")
     )
-    runs = waiting.runs.values_list(by, "version", *_parts_of("environment"))
+    runs = waiting.runs.values_list(by, "thread__space", "version", *_parts_of("environment"))
     rows = chain(threads.annotate(Max("thread__created_at")), runs.annotate(Max("created_at")))
-    for key, own_version, *parts, seen_at in rows:
-        yield key, releases_in(_environment(parts), own_version), seen_at
+    for key, space_id, own_version, *parts, seen_at in rows:
+        if fixes := [one for one in fixes_of(key) if one.space_id == space_id]:
+            yield key, compare(fixes, releases_in(_environment(parts), own_version), seen_at)
 
 
 def _parts_of(environment: str) -> list[KeyTextTransform]:

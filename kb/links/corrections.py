@@ -12,7 +12,7 @@ from issues.actions.jobs import locked
 from issues.actions.timeline import record_event
 from issues.attachments.logs import LogText
 from issues.errors import ConflictError, RefusalError
-from issues.models import Attachment, Event, Thread, User
+from issues.models import Event, Thread, User
 from kb.analysis.environment import MAX_VALUE_LENGTH
 from kb.analysis.results import ENVIRONMENT_KEYS
 from kb.links.marks import explain, remembered
@@ -75,7 +75,7 @@ def _log_at(thread: Thread, place: Place) -> LogText:
     if post is None:
         raise RefusalError(_("This thread has no such post."), "cause")
     if attachment_id := place.get("attachment"):
-        attachment = post.attachments.filter(pk=attachment_id, kind=Attachment.Kind.LOG).first()
+        attachment = post.attachments.filter(pk=attachment_id).exclude(text="").first()
         if attachment is None:
             raise RefusalError(_("There is no such file, or it is private."), "cause")
         return LogText(post, attachment)

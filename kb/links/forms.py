@@ -10,8 +10,8 @@ from issues.models import Thread
 from kb.analysis.environment import MAX_VALUE_LENGTH
 from kb.links.corrections import Changes, Place
 from kb.links.marks import marked_line
-from kb.links.names import CATEGORY_NAMES, ENVIRONMENT_NAMES
 from kb.models import Correction, Diagnosis, Feedback
+from kb.names import CATEGORY_NAMES, ENVIRONMENT_NAMES
 
 
 class MarkForm(forms.Form):

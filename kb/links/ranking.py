@@ -12,6 +12,7 @@ from kb.links.matches import MAX_CLOSEST_SHOWN, environment_of
 from kb.matching.ordering import Result
 from kb.matching.profile import Report
 from kb.matching.verdicts import Verdict
+from kb.meaning.nearness import stored_vector
 from kb.models import AttachmentAnalysis, Cause
 from kb.models.links import Audience
 from kb.search.index import SiteCorpus
@@ -37,7 +38,7 @@ def best_in(report: Report, own: Thread, reach: Reach) -> list[Result]:
     corpus = SiteCorpus(others & reach.added, reach.scopes, is_thorough)
     if not corpus.threads.exists():
         return []
-    found = find_similar(report, corpus, others & reach.visible, own=own)
+    found = find_similar(report, corpus, others & reach.visible, own=own, vector=stored_vector(own))
     strong = [result for result in found if result.verdict != Verdict.WEAK]
     weak = [result for result in found if result.verdict == Verdict.WEAK]
     return strong[:_MAX_STORED] + weak[:MAX_CLOSEST_SHOWN]

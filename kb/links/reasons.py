@@ -30,6 +30,7 @@ _WORDING: dict[str, StrOrPromise] = {
     ReasonKind.OTHER_SUBJECT: _("It is about something else"),
     ReasonKind.SHARED_CODE: _("Same error code"),
     ReasonKind.SIMILAR_TEXT: _("Similar wording"),
+    ReasonKind.SIMILAR_MEANING: _("Similar meaning"),
     ReasonKind.OTHER_CAUSE: _("Its cause line differs"),
     ReasonKind.ALSO_SEEN: _("Seen there in a reply; its question is about another failure"),
     ReasonKind.DUPLICATE: _("Found through its duplicate"),

@@ -51,6 +51,9 @@ class AnalysisSerializer(serializers.Serializer[Any]):
     environment = serializers.DictField(child=serializers.CharField())
     cut_off = serializers.BooleanField(source="is_cut_off")
     causes = CauseSerializer(many=True)
+    recognized_text = serializers.CharField(
+        allow_null=True, default=None, help_text="Of a picture."
+    )
 
 
 @extend_schema_serializer(component_name="Failure")

@@ -19,7 +19,7 @@ class Choice(NamedTuple):
 def other_logs(log: LogText) -> list[Choice]:
     """Offer its text files, its question, and the replies in which a failure was found."""
     posts = Post.objects.filter(thread=log.post.thread_id, hidden=False)
-    files = Attachment.objects.filter(post__in=posts, kind=Attachment.Kind.LOG).order_by("pk")
+    files = Attachment.objects.filter(post__in=posts).exclude(text="").order_by("pk")
     failing = PostAnalysis.objects.filter(post=OuterRef("pk"), analysis__causes__0__isnull=False)
     with_logs = posts.filter(Q(number=0) | Exists(failing)).exclude(text="")
     choices = [Choice(file.log_key, file.name) for file in files[:_MAX_OFFERED]]

@@ -78,6 +78,8 @@ def _work_slowly_until(stopping: threading.Event) -> None:
             tasks.deliver()
             if turn % settings.TIDY_SECONDS == 0:
                 tasks.tidy()
+            if turn % settings.CATCH_UP_SECONDS == 0:
+                tasks.catch_up()
             with (
                 current_app.connection_for_read() as broker,
                 broker.SimpleQueue(SLOW_QUEUE) as queue,

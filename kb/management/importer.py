@@ -19,6 +19,7 @@ from issues.transfer.records import BadRecord, Caution, Entry, Remark, Restricti
 from issues.transfer.remote import Source
 from issues.transfer.sources.repositories.repository import Repository, web_host
 from kb.management.base import SiteCommand
+from kb.management.embedding import fill_with_progress
 from kb.pipeline.importing import Import
 
 
@@ -72,6 +73,8 @@ class ImportCommand(SiteCommand):
             entries = tqdm(self.entries(**options), unit=" threads", disable=None, leave=False)
             job.run(checked(_overridden(entries, given), self.folder(**options)))
             job.fetch_files(self.source_name(**options))
+            if not job.is_dry and (problem := fill_with_progress()):
+                self.stderr.write(problem)
         except SourceError as error:
             raise CommandError(error) from None
         except KeyboardInterrupt:

@@ -64,6 +64,7 @@ class Candidate:
     features: dict[str, float]
     evidence: Evidence
     probability: float  # That it has the report's cause.
+    meaning: float = 0  # Added to its score, where the site has an embedding model.
 
     @property
     def is_same(self) -> bool:
@@ -86,7 +87,8 @@ class Candidate:
         return replace(self, probability=probability, features=features)
 
     def score(self, weights: Mapping[str, float]) -> float:
-        return sum(weights.get(name, 0) * value for name, value in self.features.items())
+        by_words = sum(weights.get(name, 0) * value for name, value in self.features.items())
+        return by_words + self.meaning
 
 
 @cache

@@ -22,6 +22,7 @@ _PART_BREAKS = re.compile(r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _VOLATILE = re.compile(
     rf"\d\d?|\d{{11,}}|0x[0-9a-f]+|(?=.*\d)(?=.*[a-f])[0-9a-f]{{7,}}|[a-z{_UNSPACED}]"
 )
+_NUMBERS = re.compile("[0-9]{3,}")
 _STEMMED_LENGTHS = range(4, 20)
 
 
@@ -47,13 +48,24 @@ def parts_of(word: str) -> tuple[str, ...]:
     """Split an identifier into the stems of its pieces, and Chinese into overlapping pairs."""
     if _IS_UNSPACED.match(word):
         return tuple(word[index : index + 2] for index in range(max(len(word) - 1, 1)))
-    return tuple(_stem(part.casefold()) for part in _PART_BREAKS.split(word) if part)
+    return tuple(_stem(piece.casefold()) for piece in pieces_of(word))
+
+
+def pieces_of(identifier: str) -> list[str]:
+    return [piece for piece in _PART_BREAKS.split(identifier) if piece]
 
 
 @lru_cache(maxsize=65_536)
 def terms_of(word: str) -> tuple[str, ...]:
     wholes = word if _IS_UNSPACED.match(word) else [_stem(word.casefold())]
     return tuple(dict.fromkeys([*wholes, *parts_of(word)]))
+
+
+@lru_cache(maxsize=65_536)
+def searchable_terms_of(word: str) -> tuple[str, ...]:
+    """Add the number in a code or a name, so that "40021" finds "E40021"."""
+    numbers = [] if is_volatile(word.casefold()) else _NUMBERS.findall(word)
+    return (*terms_of(word), *numbers)
 
 
 @lru_cache(maxsize=65_536)
@@ -79,7 +91,7 @@ def search_terms(texts: Iterable[str]) -> set[int]:
     Past the limit, ids give way to words, so that the middle of a long log can still be found.
     """
     distinct_words = dict.fromkeys(chain.from_iterable(map(words, texts)))
-    found = list(dict.fromkeys(chain.from_iterable(map(terms_of, distinct_words))))
+    found = list(dict.fromkeys(chain.from_iterable(map(searchable_terms_of, distinct_words))))
     if len(found) > MAX_SEARCH_TERMS:
         found.sort(key=is_volatile)
     return set(map(term_hash, found[:MAX_SEARCH_TERMS]))

@@ -32,6 +32,7 @@ class ReasonKind(StrEnum):
     OTHER_CAUSE = "other-cause"
     SHARED_CODE = "shared-code"
     SIMILAR_TEXT = "similar-text"
+    SIMILAR_MEANING = "similar-meaning"
     ALSO_SEEN = "also-seen"
     DUPLICATE = "duplicate"
     SOLVED_ELSEWHERE = "solved-elsewhere"
@@ -53,7 +54,8 @@ def judge(report: Report, candidate: Candidate, votes: int = 0) -> Judgement:
     if verdict == Verdict.WEAK:
         if candidate.features["cosine"] >= (_MIN_COSINE_WITH_CODE if codes else _MIN_COSINE):
             verdict = Verdict.RELATED
-        reasons.append(ReasonKind.SIMILAR_TEXT)
+        is_by_meaning = verdict == Verdict.WEAK and candidate.meaning > 0
+        reasons.append(ReasonKind.SIMILAR_MEANING if is_by_meaning else ReasonKind.SIMILAR_TEXT)
         if candidate.agreement:
             reasons.append(ReasonKind.OTHER_CAUSE)
     probability = after_votes(candidate.probability, votes)

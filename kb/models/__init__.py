@@ -1,5 +1,6 @@
 from kb.models.analysis import AttachmentAnalysis, Cause, Diagnosis, PostAnalysis
 from kb.models.corrections import Correction
+from kb.models.embeddings import Embedding
 from kb.models.failures import FailureGroup, FailureKey, Member
 from kb.models.feedback import Feedback
 from kb.models.fixes import FoundFix
@@ -14,6 +15,7 @@ __all__ = [
     "Cause",
     "Correction",
     "Diagnosis",
+    "Embedding",
     "FailureGroup",
     "FailureKey",
     "Feedback",

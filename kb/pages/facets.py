@@ -12,7 +12,7 @@ from django_stubs_ext import StrOrPromise
 from issues.filters import QUEUES
 from issues.models import Priority, Space, Status, Thread
 from kb.failures.filters import OUTCOME_NAMES
-from kb.links.names import CATEGORY_NAMES, ENVIRONMENT_NAMES, toolchain_names
+from kb.names import CATEGORY_NAMES, ENVIRONMENT_NAMES, toolchain_names
 
 MAX_COUNTED = 5_000
 _MAX_VALUES = 6

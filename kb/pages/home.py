@@ -1,5 +1,6 @@
 from typing import IO, Any, cast
 
+from django.contrib import messages
 from django.core.files.uploadedfile import UploadedFile
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
@@ -8,7 +9,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
 from issues import access, limits
-from issues.attachments.intake import text_of
+from issues.attachments.intake import image_type, text_of
+from issues.attachments.scanning import start_of
 from issues.errors import RefusalError
 from issues.forms.posts import AskForm, PasteForm
 from issues.models import Status, Turn, User
@@ -18,6 +20,8 @@ from kb import demo
 from kb.failures.lately import failing_now
 from kb.links.matches import MAX_SHOWN
 from kb.lookup import Lookup, lookup
+from kb.meaning.asking import last_fault
+from kb.pictures.reading import look_at
 from kb.search.query import Query
 from kb.search.words import Hit, search
 
@@ -32,6 +36,8 @@ def home(request: HttpRequest) -> HttpResponse:
     threads = access.visible_to(request.user)
     context = _look_up(request, form, request.POST.get("space"))
     context["has_demo"] = threads.filter(source=DEMO_SOURCE).exists()
+    if access.is_admin(request.user):
+        context["embedding_fault"] = last_fault()
     if "found" not in context:
         recent = threads.with_details().order_by("-updated_at")
         context |= {
@@ -66,11 +72,16 @@ def _home_form(request: HttpRequest) -> PasteForm:
     if isinstance(file := request.FILES.get("file"), UploadedFile):
         with form.showing_refusals():
             count_request(request)
-            text = text_of(
-                cast(IO[bytes], file), file.name or "", access.analysis_limit(request.user)
-            )
-            return PasteForm({"text": text})
+            return PasteForm({"text": _text_in(request, cast(IO[bytes], file), file.name or "")})
     return form
+
+
+def _text_in(request: HttpRequest, file: IO[bytes], name: str) -> str:
+    if image_type(start_of(file)):
+        text = look_at(request, file)
+        messages.info(request, _("This text was read from your picture. You can correct it."))
+        return text
+    return text_of(file, name, access.analysis_limit(request.user))
 
 
 def _waits_on(user: User) -> Q:
@@ -98,6 +109,6 @@ def _hits_by_words(viewer: access.Viewer, text: str, found: Lookup) -> list[Hit]
     """Search for a few words that matched no earlier case."""
     if found.results or "\n" in text.strip() or len(text) > _MAX_QUERY_LENGTH:
         return []
-    hits = search(Query.of_words(text), access.visible_to(viewer)).hits
+    hits = search(Query.of_words(text), viewer, access.visible_to(viewer)).hits
     shown = [match.thread for match in found.closest]
     return [hit for hit in hits if hit.thread not in shown][:MAX_SHOWN]

@@ -6,13 +6,14 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_http_methods
 
 from issues import access
-from issues.models import Post, Status, Thread
+from issues.models import Attachment, Post, Status, Thread
 from issues.views import thread as tracker
 from issues.views.paging import number_in
 from kb.access import visible_runs
+from kb.analysis.results import CONFIDENT
 from kb.failures.standing import standing_of
 from kb.fixes.reading import Fix
-from kb.links.freshness import state_of
+from kb.links.freshness import State, state_of
 from kb.links.news import stamp_of
 from kb.links.panel import Panel, panel_for
 from kb.links.replying import reply_with_case
@@ -41,11 +42,21 @@ def _panels(viewer: access.Viewer, thread: Thread) -> dict[str, Any]:
         "standing": panel.member and standing_of(thread, panel.member.failure, viewer),
         "key_lines": key_lines_of(panel.causes),
         "offer_after": _offer_after(viewer, thread, panel.fix),
+        "needs_text": _is_only_a_picture(thread, panel),
         "last_run": last_run,
         "run_count": runs.count() if last_run else 0,
         "can_curate": access.maintains(viewer, thread.space_id)
         and thread.status == Status.RESOLVED,
     }
+
+
+def _is_only_a_picture(thread: Thread, panel: Panel) -> bool:
+    """Whether all that might tell the cause is a picture whose text nobody has."""
+    has_cause = any(cause.confidence > CONFIDENT for cause in panel.causes)
+    if has_cause or panel.state != State.DONE or not thread.is_unsolved:
+        return False
+    pictures = Attachment.objects.filter(kind=Attachment.Kind.IMAGE, text="")
+    return pictures.filter(post__thread=thread, post__number=0).exists()
 
 
 def _linked_post_ids(panel: Panel) -> list[int]:

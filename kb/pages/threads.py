@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 from issues import access, limits
 from issues.errors import RefusalError
 from issues.filters import ORDERS
-from issues.models import Priority, Space, Thread
+from issues.models import Priority, Space
 from issues.models.threads import UNSOLVED, ThreadQuerySet
 from issues.throttling import count_request
 from issues.views.lists import filtered_threads
@@ -77,8 +77,14 @@ def _searched(
     if query.is_log:
         return {"found": lookup(viewer, typed)}
     number = min(number_in(request, "page") or 1, LAST_PAGE)
-    result = search(query, threads, number)
-    context = {
+    result = search(query, viewer, threads, number)
+    context: dict[str, Any] = {"did_you_mean": result.did_you_mean}
+    if result.did_you_mean and not result.hits:
+        result = search(Query.parse(result.did_you_mean, viewer), viewer, threads, number)
+        context["is_corrected"] = True
+    context |= {
+        "by_meaning": _with_causes(result.by_meaning),
+        "partial": _with_causes(result.partial),
         "rows": _with_causes(result.hits),
         "number": number,
         "has_more": result.has_more,
@@ -90,8 +96,8 @@ def _searched(
     return context
 
 
-def _with_causes(hits: Sequence[Hit]) -> list[tuple[Thread, list[str], str]]:
-    """Return each row's thread, snippet and cause line."""
+def _with_causes(hits: Sequence[Hit]) -> list[tuple[Hit, str]]:
+    """Return each hit with its thread's cause line."""
     causes = Cause.objects.leading().filter(thread__in=[hit.thread for hit in hits])
     lines = dict(causes.values_list("thread", "text"))
-    return [(hit.thread, hit.pieces, lines.get(hit.thread.pk, "")) for hit in hits]
+    return [(hit, lines.get(hit.thread.pk, "")) for hit in hits]

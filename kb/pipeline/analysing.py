@@ -10,6 +10,7 @@ from issues.models import Attachment, Post
 from kb.analysis import Analysis, Cause
 from kb.analyzer import analyzer
 from kb.models import AttachmentAnalysis, PostAnalysis
+from kb.pictures.reading import unread_pictures
 from kb.pipeline.extracts import extract_of
 
 _LARGE_BYTES = 5 * 1024**2
@@ -27,6 +28,8 @@ class AnalysedLog:
 
 def has_large_work(thread_id: int) -> bool:
     files = Attachment.objects.filter(post__thread=thread_id)
+    if unread_pictures().filter(post__thread=thread_id).exists():
+        return True
     unread = files.exclude(analysis__analyzer_version=analyzer().version)
     return (unread.aggregate(size=Sum("text_size"))["size"] or 0) > _LARGE_BYTES
 

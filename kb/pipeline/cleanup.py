@@ -5,13 +5,14 @@ from typing import Any
 from django.db.models import QuerySet
 
 from issues.actions.moderation import PURGED, replace_in
-from issues.models import Post, Thread
+from issues.models import Attachment, Post, Thread
 from kb.links.freshness import expire_links_to
 from kb.models import (
     AttachmentAnalysis,
     Cause,
     Correction,
     Diagnosis,
+    Embedding,
     FailureGroup,
     Feedback,
     FoundFix,
@@ -30,6 +31,16 @@ def on_text_withdrawn(post: Post, **kwargs: Any) -> None:
     """Delete what quotes a post. The worker makes again whatever still holds."""
     PostAnalysis.objects.filter(post=post).delete()
     Cause.objects.filter(post=post).delete()
+    if post.is_question and (before := post.revisions.first()):
+        # The run that opened a thread holds the same lines.
+        runs = Occurrence.objects.filter(thread=post.thread_id).exclude(excerpt="")
+        for pk, excerpt in runs.values_list("pk", "excerpt"):
+            if excerpt in before.text and excerpt not in post.text:
+                runs.filter(pk=pk).update(excerpt="")
+
+
+def on_text_replaced(attachment: Attachment, **kwargs: Any) -> None:
+    AttachmentAnalysis.objects.filter(attachment=attachment).delete()
 
 
 def on_thread_deleted(instance: Thread, **kwargs: Any) -> None:
@@ -38,7 +49,7 @@ def on_thread_deleted(instance: Thread, **kwargs: Any) -> None:
 
 def on_secret_purged(secret: str, threads: list[Thread], **kwargs: Any) -> None:
     """Purge what people wrote, and delete what can be rebuilt, which may hold a cut piece of it."""
-    for model in (Cause, FoundFix, Diagnosis, IndexEntry):
+    for model in (Cause, FoundFix, Diagnosis, Embedding, IndexEntry):
         model.objects.filter(thread__in=threads).delete()
     PostAnalysis.objects.filter(post__thread__in=threads).delete()
     AttachmentAnalysis.objects.filter(attachment__post__thread__in=threads).delete()

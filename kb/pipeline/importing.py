@@ -28,6 +28,7 @@ from issues.transfer.records import (
 from issues.transfer.stamps import Stamp
 from kb.failures import grouping
 from kb.links.freshness import expire_links_for_readers_of
+from kb.meaning.storing import forget_vectors
 from kb.pipeline import expiry, indexing, reading
 
 logger = logging.getLogger(__name__)
@@ -238,6 +239,7 @@ class Import:
         self.closed_with_fix += len([one for one in closed if one.outcome.fix])
         with transaction.atomic():
             jobs.settle(*indexing.store(*readings))
+            forget_vectors(list(places))  # They are made again when the import is done.
             imports.mark_imported(list(stamps))
         for thread in places:
             self._note_change(thread)

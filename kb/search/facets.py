@@ -1,10 +1,13 @@
 """Narrow threads by their analysis. Lists, search and failures all filter through here."""
 
+import re
+
 from django.db.models import Q
 from django.db.models.functions import Coalesce
 
 from issues.access import Viewer
 from kb.access import visible_runs
+from kb.analysis.environment import MAX_VALUE_LENGTH
 from kb.matching.versions import version_pattern
 from kb.models import Diagnosis, FailureGroup
 
@@ -21,9 +24,8 @@ def facet(name: str, value: str, viewer: Viewer) -> Q:
     if name == "failure":
         named = FailureGroup.objects.filter(pk=int(value))
         return Q(member__failure__in=named.values_list(Coalesce("merged_into", "pk")))
-    lookup = {
-        "toolchain": "diagnosis__toolchain",
-        "category": "diagnosis__category",
-        "chip": "diagnosis__environment__chip__icontains",
-    }[name]
-    return Q(**{lookup: value.lower()})
+    if name == "chip":
+        # People write both "RX580" and "RX 580".
+        spaced = " ?".join(map(re.escape, value.replace(" ", "")[:MAX_VALUE_LENGTH]))
+        return Q(diagnosis__environment__chip__iregex=spaced)
+    return Q(**{f"diagnosis__{name}": value.lower()})

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef, QuerySet, Subquery, Sum
+from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 from django.db.models.expressions import RawSQL
 from numpy.typing import NDArray
 
@@ -22,7 +22,9 @@ from kb.matching.sameness import Weights, shipped_sameness, shipped_version
 from kb.models import Cause, IndexEntry, Posting, Refit, TermChange
 from kb.search.scopes import PUBLIC, salt_of, scopes_of
 
-_MAX_REQUIRED_TERMS = 16
+Alternatives = Sequence[Collection[int]]  # Met by a thread that holds all the terms of one.
+
+_MAX_REQUIREMENTS = 16
 _ROWS_PER_STATEMENT = 2_000
 _FIRST_LOOK = 800
 _SPARSE = 0.1
@@ -200,15 +202,16 @@ def _scored(query: Vector) -> NDArray[np.int64]:
 
 
 class Holders:
-    """The threads that hold every one of some terms."""
+    """The threads that meet every one of some requirements."""
 
-    def __init__(self, required: Collection[int], among: QuerySet[Thread]) -> None:
-        counts = _counts(required)
-        self.terms = sorted(required, key=lambda term: counts.get(term, 0))[:_MAX_REQUIRED_TERMS]
-        rarest, *others = self.terms
-        postings = Posting.objects.filter(term=rarest)
-        for term in others:
-            postings = postings.filter(Exists(_same_thread().filter(term=term)))
+    def __init__(self, requirements: Sequence[Alternatives], among: QuerySet[Thread]) -> None:
+        self.counts = _counts({term for one in requirements for terms in one for term in terms})
+        rarest, *others = sorted(requirements, key=self._cost)[:_MAX_REQUIREMENTS]
+        self.terms = {term for one in (rarest, *others) for terms in one for term in terms}
+        postings = Posting.objects.filter(term__in=[self._rarest(one)[0] for one in rarest])
+        is_one_term = len(rarest) == len(rarest[0]) == 1
+        for alternatives in others if is_one_term else [rarest, *others]:
+            postings = postings.filter(Q(*map(self._holds_all, alternatives), _connector=Q.OR))
         self.postings = postings.filter(Exists(among.filter(pk=OuterRef("thread"))))
 
     def threads(self) -> QuerySet[Thread]:
@@ -216,10 +219,27 @@ class Holders:
 
     def ranked(self, preferred: Collection[int], stretch: slice) -> list[int]:
         """Take a stretch of them, the newest first, and put its most relevant first."""
-        scored = _same_thread().filter(term__in={*self.terms, *preferred})
-        relevance = Subquery(scored.values("thread").annotate(total=Sum("weight")).values("total"))
-        rows = self.postings.order_by("-thread").values_list(relevance, "thread")[stretch]
+        ids = list(self.postings.order_by("-thread").values_list("thread").distinct()[stretch])
+        scored = Posting.objects.filter(
+            term__in={*self.terms, *preferred}, thread__in=[pk for (pk,) in ids]
+        )
+        rows = scored.values("thread").annotate(total=Sum("weight")).values_list("total", "thread")
         return [pk for _relevance, pk in sorted(rows, reverse=True)]
+
+    def _rarest(self, terms: Collection[int]) -> list[int]:
+        return sorted(terms, key=lambda term: self.counts.get(term, 0))[:_MAX_REQUIREMENTS]
+
+    def _cost(self, alternatives: Alternatives) -> int:
+        return sum(self.counts.get(self._rarest(terms)[0], 0) for terms in alternatives)
+
+    def _holds_all(self, terms: Collection[int]) -> Q:
+        return Q(*(Exists(_same_thread().filter(term=term)) for term in self._rarest(terms)))
+
+
+def weights_of(term: int) -> dict[int, int]:
+    """Return a term's weight in the newest threads that hold it, by thread id."""
+    postings = Posting.objects.filter(term=term).order_by("-thread")
+    return dict(postings.values_list("thread", "weight")[:_FEW])
 
 
 def _same_thread() -> QuerySet[Posting]:

@@ -11,12 +11,17 @@ from issues.models import FixBasis, Status, Thread
 from issues.models.spaces import GENERAL_ID
 from issues.models.threads import UNSOLVED, ThreadQuerySet
 from kb.matching.agreement import failure_keys
+from kb.matching.meaning import with_meaning
 from kb.matching.ordering import FixStrength, Result, Target, in_order
 from kb.matching.profile import CauseLike, Report
-from kb.matching.ranking import candidates_for
+from kb.matching.ranking import Candidate, candidates_for
+from kb.meaning import nearness
+from kb.meaning.encoders import Vector
 from kb.models import Feedback
 from kb.search.index import SiteCorpus, picked
+from kb.search.questions import reworded
 
+_BY_MEANING = 30
 FIX_STRENGTH = Case(
     When(accepted_post__isnull=False, then=FixStrength.CONFIRMED.value),
     When(fix_basis=FixBasis.CONFIRMED, then=FixStrength.CONFIRMED.value),
@@ -39,14 +44,17 @@ def find_similar(
     masters: ThreadQuerySet,
     *,
     own: Thread | None = None,
+    vector: Vector | None = None,
 ) -> list[Result]:
     """Return the corpus's threads that are most like the report, best first.
 
     A duplicate gives way to its master, or is left out if that is not among `masters`.
     `own` is the thread that the report comes from, whose feedback is applied when it is shown.
+    `vector` is the report's meaning.
     """
+    report = reworded(report, corpus)
     votes = _votes(report.causes, corpus, own)
-    candidates = candidates_for(report, corpus, also=[*votes, *_in_own_space(report, corpus, own)])
+    candidates = _candidates(report, corpus, vector, [*votes, *_in_own_space(report, corpus, own)])
     master_of = master_ids([candidate.id for candidate in candidates], masters)
     rows = picked(masters, set(master_of.values())).values_list("pk", FIX_STRENGTH, "space")
     offered = {
@@ -59,6 +67,17 @@ def find_similar(
         if master in offered
     }
     return in_order(report, candidates, targets)
+
+
+def _candidates(
+    report: Report, corpus: SiteCorpus, vector: Vector | None, also: list[int]
+) -> list[Candidate]:
+    if vector is None:
+        return candidates_for(report, corpus, also)
+    nearest = nearness.nearest(vector, corpus.threads, _BY_MEANING)
+    candidates = candidates_for(report, corpus, [*also, *nearest])
+    cosines = nearness.cosines(vector, [candidate.id for candidate in candidates])
+    return with_meaning(report, candidates, cosines)
 
 
 def _in_own_space(report: Report, corpus: SiteCorpus, own: Thread | None) -> Iterable[int]:

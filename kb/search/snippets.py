@@ -70,14 +70,14 @@ class Highlighter:
                     yield offset + index, offset + index + len(piece)
 
     def _is_wanted(self, word: str) -> bool:
-        own = set(terms.terms_of(word))
+        own = set(terms.searchable_terms_of(word))
         is_a_part = len(word) >= _MIN_PART_LENGTH and own <= self._parts
         return is_a_part or any(parts and parts <= own for parts in self._wanted)
 
     def _length_of_words_shown(self, snippet: str) -> int:
         folded = snippet.casefold()
         shown = {snippet[start:end].casefold() for start, end in self._spans(snippet)}
-        held = {term for word in shown for term in terms.terms_of(word)} & self._parts
+        held = {term for word in shown for term in terms.searchable_terms_of(word)} & self._parts
         return sum(map(len, [*held, *(one for one in self._phrases if one in folded)]))
 
 
@@ -96,7 +96,10 @@ def _starts(places: Iterable[re2._Match], text: str) -> Iterator[int]:
 
 def _snippet_at(text: str, start: int) -> str:
     # Twice as much is read, since the marks of Markdown take room.
-    plain = plain_text(text[start : start + 2 * _SNIPPET_LENGTH])
+    piece = text[start : start + 2 * _SNIPPET_LENGTH]
+    line_so_far = text[max(start - _SNIPPET_LENGTH, 0) : start].rpartition("\n")[2]
+    starts_in_bold = line_so_far.count("**") % 2
+    plain = plain_text("**" * starts_in_bold + piece)
     if len(plain) <= _SNIPPET_LENGTH:
         return plain
     end = plain.rfind(" ", _SNIPPET_LENGTH - _MAX_WORD_LENGTH, _SNIPPET_LENGTH)

@@ -1,21 +1,34 @@
-"""Search by words: a thread must hold them all."""
+"""Search by words: a thread must hold them all, in either language."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import cast
 
 from django.db.models import QuerySet
 
+from issues.access import Viewer
 from issues.models import Post, Thread
 from issues.models.threads import ThreadQuerySet
 from kb.matching import terms
+from kb.meaning.asking import meaning_of
+from kb.meaning.nearness import nearest
 from kb.models import AttachmentAnalysis
 from kb.search import index
+from kb.search.concepts import Concept, concepts_in
+from kb.search.glossary import glossary
+from kb.search.index import SiteCorpus
+from kb.search.partial import holding_most
 from kb.search.query import Query, folded
+from kb.search.scopes import scopes_for
 from kb.search.snippets import Highlighter
+from kb.search.spelling import corrections
 
 PAGE_SIZE = 20
 LAST_PAGE = 10_000
+_FEW = 5
+_MAX_BY_MEANING = 10
+_MIN_COSINE = 0.5
 _RANKED_TOGETHER = 50 * PAGE_SIZE
 _FIRST_READ_FOR_PHRASES = 100
 _MAX_READ_FOR_PHRASES = 2_000
@@ -25,6 +38,8 @@ _MAX_READ_FOR_PHRASES = 2_000
 class Hit:
     thread: Thread
     pieces: list[str]  # The snippet, cut so that every second piece is a word of the query.
+    missing: Sequence[str] = ()  # The query's words that the thread lacks.
+    is_by_meaning: bool = False
 
     @property
     def snippet(self) -> str:
@@ -45,19 +60,22 @@ class Found:
     has_more: bool
     threads: QuerySet[Thread]  # Those of every page.
     is_complete: bool = True  # Phrases are looked for only as far as the page needs.
+    # The rest is looked for only where few threads hold every word.
+    by_meaning: Sequence[Hit] = ()
+    partial: Sequence[Hit] = ()
+    did_you_mean: str | None = None
 
 
-def search(query: Query, among: ThreadQuerySet, page: int = 1) -> Found:
-    """Pages are counted from 1."""
+def search(query: Query, viewer: Viewer, among: ThreadQuerySet, page: int = 1) -> Found:
+    """Search some of the viewer's threads. Pages are counted from 1."""
     among = among.filter(query.condition)
-    words = terms.words(query.text)
-    parts = {part for word in words for part in terms.parts_of(word)}
+    concepts = concepts_in(query.text, keeps_filler=bool(query.phrases))
     start = (page - 1) * PAGE_SIZE
     is_complete = True
     threads: QuerySet[Thread]
-    if parts:
-        wholes = {term for word in words for term in terms.terms_of(word)}
-        holders = index.Holders({*map(terms.term_hash, parts)}, among)
+    if concepts:
+        holders = index.Holders([concept.alternatives for concept in concepts], among)
+        wholes = {term for one in concepts for word in one.words for term in terms.terms_of(word)}
         holding = partial(holders.ranked, {*map(terms.term_hash, wholes)})
         if query.phrases:
             found, is_complete = _with_phrases(holding, query.phrases, start + PAGE_SIZE + 1)
@@ -69,8 +87,35 @@ def search(query: Query, among: ThreadQuerySet, page: int = 1) -> Found:
     else:
         threads = (among if query.condition else among.none()).order_by("-updated_at", "-pk")
         ids = list(threads.values_list("pk", flat=True)[start : start + PAGE_SIZE + 1])
-    hits = _hits(ids[:PAGE_SIZE], among, Highlighter(words, query.phrases))
-    return Found(hits, len(ids) > PAGE_SIZE, threads, is_complete)
+    hits = _hits(ids[:PAGE_SIZE], among, concepts, query.phrases)
+    result = Found(hits, len(ids) > PAGE_SIZE, threads, is_complete)
+    if concepts and not query.phrases and page == 1 and len(hits) < _FEW:
+        return _widened(result, query, concepts, SiteCorpus(among, scopes_for(viewer)))
+    return result
+
+
+def _widened(found: Found, query: Query, concepts: list[Concept], corpus: SiteCorpus) -> Found:
+    """Add what a search that found little may have been after."""
+    among = cast(ThreadQuerySet, corpus.threads)
+    shown = {hit.thread.pk for hit in found.hits}
+    vector = meaning_of(query.text)
+    near = {} if vector is None else nearest(vector, among, _MAX_BY_MEANING)
+    close = [pk for pk, cosine in near.items() if cosine >= _MIN_COSINE and pk not in shown]
+    missing = {
+        pk: [str(concept) for concept in lacking]
+        for pk, lacking in holding_most(concepts, corpus, PAGE_SIZE)
+        if pk not in close
+    }
+    respelt = corrections([str(one) for one in concepts if not one.translations], corpus)
+    return replace(
+        found,
+        by_meaning=[replace(hit, is_by_meaning=True) for hit in _hits(close, among, concepts)],
+        partial=[
+            replace(hit, missing=missing[hit.thread.pk])
+            for hit in _hits(list(missing), among, concepts)
+        ],
+        did_you_mean=query.respelt(respelt) if respelt else None,
+    )
 
 
 def _ranked(holding: Callable[[slice], list[int]], start: int) -> list[int]:
@@ -120,7 +165,13 @@ def _texts(ids: list[int]) -> Iterator[tuple[int, str, str]]:
     )
 
 
-def _hits(ids: list[int], among: ThreadQuerySet, highlighter: Highlighter) -> list[Hit]:
+def _hits(
+    ids: list[int], among: ThreadQuerySet, concepts: list[Concept], phrases: Sequence[str] = ()
+) -> list[Hit]:
+    if not ids:
+        return []
+    words = [word for one in concepts for wording in one.wordings for word in wording]
+    highlighter = Highlighter([one for one in words if one not in glossary().filler], phrases)
     threads = among.with_details().in_bulk(ids)
     snippets: dict[int, list[str]] = {pk: [] for pk in threads}
     for thread_id, _title, text in _texts(list(threads)):

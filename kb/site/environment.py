@@ -78,6 +78,16 @@ def site_url() -> str:
     return value
 
 
+def embedding_url() -> str:
+    """Return the full address of the route, from a server's, its /v1 or the route itself."""
+    if not (address := url("DEJALOG_EMBEDDING_URL", "http", "https").rstrip("/")):
+        return ""
+    if not text("DEJALOG_EMBEDDING_MODEL"):
+        raise ImproperlyConfigured("DEJALOG_EMBEDDING_URL needs DEJALOG_EMBEDDING_MODEL.")
+    base = address.removesuffix("/embeddings") if urlsplit(address).path else f"{address}/v1"
+    return f"{base}/embeddings"
+
+
 def allowed_hosts(name: str) -> list[str]:
     entries = text(name).lower().replace(",", " ").split()
     for entry in entries:

@@ -23,22 +23,34 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 DATA_DIR = env.data_folder()
 PACKS_DIR = env.folder("DEJALOG_PACKS_DIR") or DATA_DIR / "packs"
+GLOSSARY_FILE = DATA_DIR / "glossary.toml"
 SITE_URL = env.site_url()
 PROXIES = env.number("DEJALOG_PROXIES", 0)
 PRIVATE_SITE = env.switch("DEJALOG_PRIVATE", "off")
 OPEN_SIGNUP = env.switch("DEJALOG_SIGNUP", "off" if PRIVATE_SITE else "on")
 OIDC_SIGNUP = env.switch("DEJALOG_OIDC_SIGNUP", "off")
 WEBHOOK_ALLOW = env.allowed_hosts("DEJALOG_WEBHOOK_ALLOW")
+EMBEDDING_MODEL = env.text("DEJALOG_EMBEDDING_MODEL")
+EMBEDDING_URL = env.embedding_url()
+EMBEDDING_KEY = env.text("DEJALOG_EMBEDDING_KEY")
 
 MAX_TITLE_CHARACTERS = env.number("DEJALOG_MAX_TITLE_CHARACTERS", 300)
 MAX_POST_BYTES = env.number("DEJALOG_MAX_POST_BYTES", 2 * _MB)
 MAX_ANALYSIS_BYTES = env.number("DEJALOG_MAX_ANALYSIS_BYTES", 20 * _MB)
 MAX_ANONYMOUS_ANALYSIS_BYTES = env.number("DEJALOG_MAX_ANONYMOUS_ANALYSIS_BYTES", 1 * _MB)
 MAX_ATTACHMENT_BYTES = env.number("DEJALOG_MAX_ATTACHMENT_BYTES", 200 * _MB)
+MAX_PICTURE_BYTES = 10 * _MB
 MAX_REQUEST_BYTES = max(
     MAX_ATTACHMENT_BYTES + 2 * MAX_POST_BYTES, largest_body(max(MAX_POST_BYTES, MAX_ANALYSIS_BYTES))
 )
-_REQUESTS_PER_MINUTE = {"anonymous": 60, "user": 1_200, "page": 600, "poll": 3_000}
+_REQUESTS_PER_MINUTE = {
+    "anonymous": 60,
+    "user": 1_200,
+    "page": 600,
+    "poll": 3_000,
+    "picture": 20,
+    "anonymous-picture": 3,
+}
 RATE_LIMITS = _REQUESTS_PER_MINUTE if env.switch("DEJALOG_RATE_LIMITS", "on") else {}
 
 # Django
@@ -263,6 +275,7 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 # E-mail and large files have a queue of their own, so that they never hold up a new post.
 CELERY_TASK_QUEUES = {name: {"exchange": name, "routing_key": name} for name in ("celery", "slow")}
 SWEEP_SECONDS = 5
+CATCH_UP_SECONDS = 20
 TIDY_SECONDS = 600
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "kb.tasks.sweep", "schedule": SWEEP_SECONDS, "options": {"expires": 60}},
@@ -270,6 +283,11 @@ CELERY_BEAT_SCHEDULE = {
         "task": "kb.tasks.tidy",
         "schedule": TIDY_SECONDS,
         "options": {"queue": "slow", "expires": 60},
+    },
+    "catch up": {
+        "task": "kb.tasks.catch_up",
+        "schedule": CATCH_UP_SECONDS,
+        "options": {"queue": "slow", "expires": CATCH_UP_SECONDS},
     },
     "deliver": {
         "task": "kb.tasks.deliver",

@@ -15,9 +15,9 @@ from kb.analysis.results import CONFIDENT, ENVIRONMENT_KEYS
 from kb.failures.summaries import RUN_VERSION, Environments
 from kb.fixes.judging.references import short_name
 from kb.fixes.reading import Fix
-from kb.links.names import CATEGORY_NAMES, ENVIRONMENT_NAMES, VERDICT_NAMES, toolchain_names
 from kb.links.panel import Panel
 from kb.models import Feedback
+from kb.names import CATEGORY_NAMES, ENVIRONMENT_NAMES, VERDICT_NAMES, toolchain_names
 
 register = template.Library()
 

@@ -46,10 +46,11 @@ function restoreChoices(form, draft) {
 
 function restoreDraft(form, text, draft, { addsText }) {
   const given = text.value;
-  // "Ask here" names the space, and outranks a draft in which nothing was written.
+  // "Ask here" names the space, which outranks the draft's. So does its template, if nothing was written.
   const isBlank = !draft.text || [...(form.elements.space?.options ?? [])].some((one) => one.dataset.template === draft.text);
   for (const field of DRAFT_FIELDS) {
     if (isBlank && ["space", "text"].includes(field)) continue;
+    if (field === "space" && new URLSearchParams(location.search).has("space")) continue;
     if (draft[field] && form.elements[field]) form.elements[field].value = draft[field];
   }
   if (addsText && !text.value.includes(given.trim())) text.value = `${text.value.trimEnd()}\n\n${given}`;

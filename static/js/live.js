@@ -35,6 +35,10 @@ function replace(old, part) {
 function update(page) {
   let isComplete = true;
   if (!page.getElementById("offer")) document.getElementById("offer")?.remove();
+  // A reply may have moved away. Where a part is folded, the page does not tell.
+  for (const post of page.querySelector(".gap") ? [] : timeline.querySelectorAll("[data-post]")) {
+    if (!page.getElementById(post.id)) post.remove();
+  }
   let previous = null;
   for (const part of page.querySelectorAll("[data-live]")) {
     const old = document.getElementById(part.id);

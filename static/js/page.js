@@ -48,19 +48,25 @@ document.addEventListener("change", ({ target }) => {
   if (target.form?.matches("[data-applies-itself]") && target.matches("select, [type=checkbox]")) target.form.requestSubmit();
 });
 
-// A file chosen or dropped on the home page is looked up at once.
+// A file chosen, dropped or pasted on the home page is looked up at once.
 const lookUpFile = document.querySelector("#look-up [type=file]");
 if (lookUpFile) {
   const form = lookUpFile.form;
-  lookUpFile.addEventListener("change", () => form.submit());
+  const send = () => {
+    form.querySelector("[data-default]").classList.add("working");
+    form.submit();
+  };
+  const take = (event, transfer) => {
+    if (!transfer.files.length) return;
+    event.preventDefault();
+    lookUpFile.files = transfer.files;
+    send();
+  };
+  lookUpFile.addEventListener("change", send);
   form.addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
-  form.addEventListener("drop", (event) => {
-    if (event.dataTransfer.files.length) {
-      event.preventDefault();
-      lookUpFile.files = event.dataTransfer.files;
-      form.submit();
-    }
-  });
+  form.addEventListener("drop", (event) => take(event, event.dataTransfer));
+  // Office programs put a picture of copied text beside the text.
+  form.addEventListener("paste", (event) => event.clipboardData.getData("text") || take(event, event.clipboardData));
 }
 
 // A space's template fills a question in which nothing has been written yet.

@@ -8,6 +8,7 @@ from issues.models import Delivery, Thread, Topic, Webhook
 from issues.notifications.messages import message_for
 from kb.matching.versions import counterpart, release_in, releases_in, with_component
 from tests.support.failures import failures, fixed_in, on, only_failure
+from tests.support.spaces import add_space
 
 
 @pytest.fixture
@@ -128,3 +129,18 @@ def test_a_failure_that_comes_back_again_is_announced_again(helper, maintainer, 
     second = helper.ask(on("CANN 8.4.0"))
     worker.run()
     assert told(maintainer) == [first["id"], second["id"]]
+
+
+def test_another_spaces_version_is_no_regression(fixed, admin, helper, worker):
+    add_space(admin, "tools")
+    helper.ask(on("CANN 9.0.0"), space="tools")
+    worker.run()
+    assert only_failure(helper)["state"] == "fixed"
+
+
+def test_the_triage_preview_does_not_offer_the_fix_that_failed(fixed, helper, maintainer, worker):
+    thread = helper.ask(on("CANN 9.0.0"))
+    worker.run()
+    page = maintainer.page(f"/triage/{thread['id']}/")
+    assert "Regression:" in page
+    assert "Reply with this fix" not in page

@@ -140,3 +140,15 @@ def test_jobs_that_fail_together_open_each_thread_once(ci):
         replies = list(pool.map(run, range(4)))
     assert replies == [replies[0]] * 4
     assert Thread.objects.count() == 5
+
+
+def test_text_edited_out_of_a_runs_thread_leaves_the_failures_page(visitor, asker, worker):
+    log = "ERROR cannot reach nightjar7: No space left on device\n"
+    (recorded,) = asker.post("runs/", 201, text=log)["results"]
+    thread = recorded["thread"]
+    (question,) = asker.posts(thread)
+    edited = question["text"].replace("nightjar7", "the host")
+    asker.patch(f"threads/{thread['id']}/posts/{question['id']}/", text=edited)
+    asker.edit(thread, title="The disk is full")
+    worker.run()
+    assert "nightjar7" not in visitor.page(recorded["failure"]["url"])

@@ -2,6 +2,7 @@ import pytest
 
 from tests.support.forms import form_fields
 from tests.support.people import ids
+from tests.support.spaces import add_space
 
 
 def path_of(thread):
@@ -102,3 +103,32 @@ def test_a_space_can_keep_members_to_its_labels(asker, lead, acme):
     thread = asker.ask("words", space="acme", labels=["driver"])
     assert "mine" in asker.edit(thread, 400, add_labels=["mine"])["detail"]
     assert lead.edit(thread, add_labels=["new"])["labels"] == ["driver", "new"]
+
+
+def test_the_timeline_never_names_a_private_space_to_outsiders(visitor, helper, maintainer, acme):
+    thread = helper.ask("words")
+    for space in ("acme", "general"):
+        maintainer.edit(thread, space=space)
+    assert "Acme" not in visitor.page(thread["url"])
+
+
+def test_a_move_gives_nothing_back_to_a_removed_member(asker, admin, acme):
+    add_space(admin, "acme-two", private=True)
+    thread = asker.ask("words", space="acme")
+    admin.delete("spaces/acme/members/ana/")
+    admin.edit(thread, space="acme-two")
+    asker.get(f"threads/{thread['id']}/", 404)
+
+
+def test_an_asker_cannot_hand_the_notes_to_another_space(helper, tools):
+    helper.edit(helper.ask("words"), 403, space="tools")
+
+
+def test_a_removed_maintainer_is_no_longer_the_assignee(asker, admin, acme):
+    thread = admin.edit(asker.ask("words", space="acme"), assignee="dee")
+    admin.delete("spaces/acme/members/dee/")
+    assert admin.get(f"threads/{thread['id']}/")["assignee"] is None
+
+
+def test_a_private_spaces_link_leads_a_visitor_to_sign_in(visitor, acme):
+    assert visitor.browser.get("/ask/?space=acme")["Location"].startswith("/accounts/login/")

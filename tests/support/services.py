@@ -21,12 +21,24 @@ def _find(*names, folders=()):
     return next(filter(None, (shutil.which(name, path=path) for name in names)), None)
 
 
+def _with_pgvector(initdb):
+    extension = Path(initdb or "/").resolve().parent.parent / "share/extension/vector.control"
+    return initdb if extension.exists() else None
+
+
+# Programs that Debian lacks, from conda-forge. CONTRIBUTING.md says how to get them.
+TOOLS = Path(os.environ.get("TEST_TOOLS", "/var/tmp/dejalog-test-tools")) / "bin"
+OPTIONAL = () if TOOLS.exists() else ("pgvector", "SeaweedFS", "actionlint")
+MODEL_CACHE = os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface"))
 PROGRAMS = {
     "PostgreSQL": _find(
         "initdb", folders=sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
     ),
     "Redis": _find("redis-server", "valkey-server"),
     "Chromium": _find("chromium", "chromium-browser", "google-chrome"),
+    "pgvector": _with_pgvector(shutil.which("initdb", path=TOOLS)),
+    "SeaweedFS": _find("weed", folders=[TOOLS]),
+    "actionlint": _find("actionlint", folders=[TOOLS]),
 }
 
 
@@ -89,7 +101,7 @@ class DatabaseURL(str):
 
 
 @contextmanager
-def postgres(durable=False):
+def postgres(durable=False, program="PostgreSQL"):
     def start():
         server = servers.enter_context(
             process(serve, signal.SIGINT, stderr=subprocess.DEVNULL, **options)
@@ -104,7 +116,7 @@ def postgres(durable=False):
         yield
         running.append(start())
 
-    programs = Path(PROGRAMS["PostgreSQL"]).resolve().parent
+    programs = Path(PROGRAMS[program]).resolve().parent
     user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
     port = free_port()
     url = DatabaseURL(f"postgresql://dejalog@127.0.0.1:{port}/postgres")

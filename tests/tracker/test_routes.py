@@ -13,6 +13,7 @@ from kb.models import Member
 from tests.support import logs
 from tests.support.people import Person
 from tests.support.spaces import add_space
+from tests.support.terminal import PIXEL
 
 OK = "ok"
 SIGN_IN = "sign in first"
@@ -92,6 +93,7 @@ PAGES = [
     ("POST", "attachments/", SIGNED_IN, {}),
     ("GET", "attachments/<pk>/", ALL, {}),
     ("POST", "attachments/<pk>/remove/", AUTHOR, {}),
+    ("GET POST", "attachments/<pk>/text/", AUTHOR, TEXT),
     ("GET", "logs/<key>/", ALL, {}),
     ("GET", "logs/<key>/compare/", ALL, {"with": "<other>"}),
     ("GET", "triage/", ANY_MAINTAINER, {}),
@@ -175,6 +177,7 @@ API = [
     ("POST", "attachments/", SIGNED_IN, None),
     ("GET", "attachments/<pk>/", ALL, {}),
     ("DELETE", "attachments/<pk>/", AUTHOR, {}),
+    ("PATCH", "attachments/<pk>/", AUTHOR, {"recognized_text": "words"}),
     ("GET", "attachments/<pk>/content/", ALL, {}),
     ("GET", "notices/", SIGNED_IN, {}),
     ("POST", "notices/read/", SIGNED_IN, {}),
@@ -270,12 +273,13 @@ def test_who_may_do_what(visitor, helper, asker, maintainer, admin, worker, sett
     add_space(admin, "tools", maintainers=[lead])
     add_space(admin, "rival", maintainers=[rival])
     file = asker.upload(logs.DISK_FULL)["id"]
+    picture = asker.upload(PIXEL, "shot.png")["id"]
     thread = asker.resolve(
         logs.DISK_FULL,
         title="classified",
         space="acme",
         private=case == "private thread",
-        attachments=[file],
+        attachments=[file, picture],
     )
     other = helper.ask(logs.missing_module(), space="tools")
     maintainer.edit(other, status="fix-pending", fixed_in="2.0")
@@ -290,7 +294,7 @@ def test_who_may_do_what(visitor, helper, asker, maintainer, admin, worker, sett
     }
     values |= {"key": f"a{file}", "secret": "wrong", "number": 1}
     primary_keys = {
-        "attachments": file,
+        "attachments": picture,
         "known-issues": lead.post("known-issues/", 201, title="t", fix="f", space="acme", **RULE)[
             "id"
         ],

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from issues import access
-from issues.actions import attachments, posts
+from issues.actions import attachments, pictures, posts
 from issues.api import inputs, serializers
 from issues.api.base import Endpoint
 from issues.api.idempotency import idempotent_after
@@ -41,6 +41,13 @@ class AttachmentDetail(Endpoint):
     def get(self, request: Request, pk: int) -> Response:
         """Describe a file."""
         return self.respond(access.visible_attachment(request.user, pk))
+
+    @extend_schema(request=inputs.PictureEditSerializer)
+    def patch(self, request: Request, pk: int) -> Response:
+        """Correct the text that was read from a picture."""
+        picture = access.visible_attachment(request.user, pk)
+        text = self.validated(inputs.PictureEditSerializer)["recognized_text"]
+        return self.respond(pictures.correct_text(self.user, picture, text))
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, pk: int) -> Response:

@@ -23,8 +23,8 @@ from kb.failures.overview import overview_of
 from kb.failures.sightings import Sightings
 from kb.failures.summaries import State, summaries_of
 from kb.known_issues.views import new_article_page
-from kb.links.names import facet_choices
 from kb.models import FailureGroup
+from kb.names import facet_choices
 
 _PAGE_SIZE = 30
 _THREADS_PER_PAGE = 50

@@ -16,6 +16,7 @@ from issues.forms.posts import ReplyForm
 from issues.models import Thread, User
 from issues.views.composer import composer
 from issues.views.thread import post_reply
+from kb.failures.standing import standing_of
 from kb.fixes.views import FixForm
 from kb.links.forms import CaseForm
 from kb.links.panel import panel_for
@@ -41,6 +42,7 @@ def preview(request: HttpRequest, thread_id: int) -> HttpResponse:
     context = {
         "thread": thread,
         "panel": panel,
+        "standing": panel.member and standing_of(thread, panel.member.failure, user),
         "key_lines": key_lines_of(panel.causes),
         "posts": list(dict.fromkeys([posts.first(), posts.last()])),
         "form": form,
@@ -65,7 +67,10 @@ def _act(request: HttpRequest, user: User, form: ReplyForm) -> str:
     if pressed["known_issue"]:
         parts.append(reply_with_article(user, thread, pressed["known_issue"]))
     form.cleaned_data["text"] = "\n\n".join(part for part in parts if part.strip())
+    is_note = form.cleaned_data["internal"]
     post_reply(request, form)
+    if is_note:
+        return _("Your note on #%(number)d is saved.") % {"number": thread.pk}
     return _("Your reply to #%(number)d is posted.") % {"number": thread.pk}
 
 

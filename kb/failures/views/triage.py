@@ -18,7 +18,7 @@ from issues.views.lists import filtered_threads
 from issues.views.paging import page_of
 from kb.failures.filters import SortedAnalysedThreadFilter
 from kb.failures.triage import grouped
-from kb.links.names import facet_choices
+from kb.names import facet_choices
 
 _PAGE_SIZE = 100
 

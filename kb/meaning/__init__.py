@@ -1,0 +1,1 @@
+"""Matching and search by meaning. Without an embedding model, nothing here does anything."""

@@ -1,0 +1,1 @@
+"""Read the text in screenshots, where the ocr extra is installed."""
