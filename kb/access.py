@@ -8,7 +8,15 @@ from issues import access
 from issues.access import Viewer
 from issues.errors import ForbiddenError
 from issues.models import Thread, User
-from kb.models import FailureGroup, KnownIssue, KnownIssueRevision, Member, Occurrence
+from kb.models import (
+    Connection,
+    FailureGroup,
+    KnownIssue,
+    KnownIssueRevision,
+    Member,
+    Occurrence,
+    SourceReply,
+)
 
 
 def visible_articles(viewer: Viewer) -> QuerySet[KnownIssue]:
@@ -84,3 +92,11 @@ def require_can_curate(viewer: Viewer, failure: FailureGroup) -> None:
     access.require_any_maintainer(viewer)
     if not can_curate(viewer, failure):
         raise ForbiddenError(_("Other spaces share this failure. Ask a maintainer of the site."))
+
+
+def waiting_drafts(viewer: access.Viewer) -> QuerySet[SourceReply]:
+    """Return the replies to a connected source's issues that the viewer may send."""
+    drafts = SourceReply.objects.filter(
+        state=SourceReply.State.DRAFT, thread__in=access.maintained_by(viewer)
+    )
+    return drafts.exclude(connection__replies=Connection.Replies.OFF)

@@ -15,6 +15,7 @@ from issues.attachments.orphans import clear_orphans
 from issues.models import Thread
 from issues.notifications import deliveries, mail
 from kb.failures import announcing, digest
+from kb.integrations import chat, syncing
 from kb.known_issues import hits
 from kb.meaning.storing import embed
 from kb.pictures import reading as pictures
@@ -70,6 +71,15 @@ def sweep(everything: bool = False) -> None:
         process_thread.delay(thread_id)
     if hits.uncounted().exists():
         count_hits.apply_async(queue=SLOW_QUEUE, expires=settings.SWEEP_SECONDS)
+    if everything:
+        syncing.release_all()
+    if syncing.due().exists():
+        sync_source.apply_async(queue=SLOW_QUEUE, expires=settings.SWEEP_SECONDS)
+
+
+@shared_task
+def sync_source() -> None:
+    syncing.take_a_turn()
 
 
 @shared_task
@@ -88,7 +98,7 @@ def catch_up() -> None:
 @shared_task
 def deliver() -> None:
     mail.send_due()
-    deliveries.send_due()
+    deliveries.send_due(chat.findings_for)
 
 
 @shared_task

@@ -18,6 +18,7 @@ atexit.register(shutil.rmtree, os.environ["DEJALOG_DATA_DIR"], ignore_errors=Tru
 from kb.site.settings import *  # noqa: E402, F403
 from kb.site.settings import DATA_DIR, DATABASES  # noqa: E402
 
+WEBHOOK_PATIENCE_SECONDS = 60
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 if not os.environ["DATABASE_URL"]:
     # A file, as in real use: an in-memory database locks differently.

@@ -4,8 +4,16 @@ from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 
-# The API asks for its own token.
-_OPEN_TO_ALL = ("/accounts/", "/api/v1/", "/healthz", "/preferences/", "/unsubscribe/")
+# The API and agents bring their own token. The client is the same on every site.
+_OPEN_TO_ALL = (
+    "/accounts/",
+    "/api/v1/",
+    "/client/",
+    "/healthz",
+    "/mcp",
+    "/preferences/",
+    "/unsubscribe/",
+)
 
 
 def private_site(

@@ -41,7 +41,11 @@ def account(request: HttpRequest) -> HttpResponse:
                 request, lambda: tokens.issue_token(user, **form.cleaned_data)[1], note
             )
             return redirect("account")
-    context = {"form": form, "tokens": user.tokens.select_related("space").order_by("-pk")}
+    context = {
+        "form": form,
+        "tokens": user.tokens.select_related("space").order_by("-pk"),
+        "site_url": settings.SITE_URL or request.build_absolute_uri("/").rstrip("/"),
+    }
     return render(request, "accounts/account.html", context, status=form.http_status)
 
 

@@ -1,4 +1,5 @@
 import base64
+import re
 import secrets
 from collections.abc import Sequence
 from datetime import timedelta
@@ -14,38 +15,60 @@ from issues.models import Delivery, Post, Thread, Topic, User, Webhook
 from issues.models.webhooks import TEST_TOPIC
 from issues.notifications import outbound
 
+_SECRET_PREFIX = "whsec_"  # noqa: S105
+_STANDARD_SECRET = re.compile(
+    r"whsec_(?:[A-Za-z0-9+/]{4}){8,21}(?:[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]=)?"
+)
+_EDITED_FIELDS = ["name", "url", "secret", "topics", "space"]
 _TIME_TO_FIND_A_TITLE = timedelta(seconds=2)
 
 
-def add_webhook(
+def add_webhook(admin: User, *, kind: str, site_url: str, **choices: Any) -> Webhook:
+    webhook = Webhook(kind=kind, site_url=site_url, language=get_language())
+    edit_webhook(admin, webhook, **choices)
+    return webhook
+
+
+def edit_webhook(
     admin: User,
+    webhook: Webhook,
     *,
-    kind: str,
+    name: str,
     url: str,
     secret: str,
     topics: Sequence[str],
-    site_url: str,
     space: str = "",
-) -> Webhook:
-    """A chat's secret is the one its service gave; a standard webhook's is made here."""
+) -> None:
+    """An empty address or secret keeps the stored one."""
     access.require_admin(admin)
+    if url:
+        require_allowed(url, "url")
+    webhook.name = name
+    webhook.url = url or webhook.url
+    webhook.secret = _checked_secret(webhook.kind, secret) or webhook.secret
+    if webhook.kind == Webhook.Kind.STANDARD and not webhook.secret:
+        webhook.secret = _SECRET_PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
+    webhook.topics = list(topics)
+    webhook.space = access.named_space(admin, space)
+    webhook.save(update_fields=_EDITED_FIELDS if webhook.pk else None)
+
+
+def require_allowed(url: str, field: str) -> None:
     try:
         outbound.resolve(url)
     except outbound.RefusedError as error:
-        raise RefusalError(str(error), "url") from None
+        raise RefusalError(str(error), field) from None
     except OSError:
-        raise RefusalError(_("This host name cannot be found."), "url") from None
-    if kind == Webhook.Kind.STANDARD:
-        secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
-    fields = {
-        "kind": kind,
-        "url": url,
-        "secret": secret,
-        "topics": list(topics),
-        "site_url": site_url,
-        "space": access.named_space(admin, space),
-    }
-    return Webhook.objects.create(**fields, language=get_language())
+        raise RefusalError(_("This host name cannot be found."), field) from None
+
+
+def _checked_secret(kind: str, secret: str) -> str:
+    if secret and kind in (Webhook.Kind.WECOM, Webhook.Kind.SLACK):
+        raise RefusalError(_("This service takes no signing secret."), "secret")
+    if secret and kind == Webhook.Kind.STANDARD and not _STANDARD_SECRET.fullmatch(secret):
+        message = _("Give whsec_ and 24 to 64 bytes in base64, or leave it empty to have one made.")
+        raise RefusalError(message, "secret")
+    return secret
 
 
 def set_active(admin: User, webhook: Webhook, is_active: bool) -> None:

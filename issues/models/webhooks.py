@@ -28,6 +28,7 @@ class Webhook(models.Model):
         WECOM = "wecom", _("WeCom")
         SLACK = "slack", "Slack"
 
+    name = models.CharField(max_length=100, blank=True, default="")
     kind = models.CharField(max_length=10, choices=Kind)
     url = models.CharField(max_length=URL_LENGTH)  # For a chat, this is a secret too.
     secret = models.CharField(max_length=200, blank=True)
@@ -42,7 +43,7 @@ class Webhook(models.Model):
     )  # Paces its deliveries, and keeps two senders apart.
 
     def __str__(self) -> str:
-        return f"{self.get_kind_display()} · {urlsplit(self.url).hostname}"
+        return self.name or f"{self.get_kind_display()} · {urlsplit(self.url).hostname}"
 
     def may_hear_of(self, thread: Thread) -> bool:
         if self.space_id is None:
@@ -73,7 +74,7 @@ class Delivery(models.Model):
     path = models.CharField(max_length=URL_LENGTH, default="/")
     state = models.CharField(max_length=10, choices=State, default=State.PENDING)
     attempts = models.PositiveSmallIntegerField(default=0)
-    outcome = models.CharField(max_length=200, blank=True)
+    outcome = models.TextField(blank=True)
     due_at = models.DateTimeField(default=timezone.now)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 

@@ -4,6 +4,7 @@ import base64
 import hmac
 import json
 import tomllib
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,6 +18,9 @@ from issues.models import Delivery, Status, Topic, Webhook
 
 SERVICES = tomllib.loads(Path(__file__).with_name("services.toml").read_text("utf-8"))
 
+# Gives the lines that another app adds to a chat's message.
+Findings = Callable[[Delivery], list[str]]
+
 
 class Message(NamedTuple):
     url: str
@@ -24,7 +28,11 @@ class Message(NamedTuple):
     headers: dict[str, str]
 
 
-def message_for(delivery: Delivery, now: datetime) -> Message:
+def no_findings(delivery: Delivery) -> list[str]:
+    return []
+
+
+def message_for(delivery: Delivery, now: datetime, findings: Findings = no_findings) -> Message:
     hook = delivery.webhook
     if hook.kind == Webhook.Kind.STANDARD:
         body = json.dumps(_payload(delivery))
@@ -36,7 +44,9 @@ def message_for(delivery: Delivery, now: datetime) -> Message:
     service = SERVICES[hook.kind]
     with translation.override(hook.language):
         content = json.loads(
-            json.dumps(service["body"]).replace('"TEXT"', json.dumps(_text(delivery, service)))
+            json.dumps(service["body"]).replace(
+                '"TEXT"', json.dumps(_text(delivery, service, findings))
+            )
         )
     if hook.secret and hook.kind == Webhook.Kind.FEISHU:
         content |= feishu_signature(hook.secret, now)
@@ -97,14 +107,15 @@ def _payload(delivery: Delivery) -> dict[str, Any]:
     return {"type": delivery.topic, "timestamp": delivery.created_at.isoformat(), "data": data}
 
 
-def _text(delivery: Delivery, service: dict[str, Any]) -> str:
+def _text(delivery: Delivery, service: dict[str, Any], findings: Findings) -> str:
     if thread := delivery.thread:
         news = (
             Status(delivery.status).label
             if delivery.topic == Topic.STATUS
             else Topic(delivery.topic).label
         )
-        line = f"{news} · {_actor(delivery)}\n#{thread.pk} {thread.title}"
+        heading = f"{news} · {_actor(delivery)}\n#{thread.pk} {thread.title}"
+        line = "\n".join([heading, *findings(delivery)])
     else:
         line = delivery.text or translation.gettext("This is a test.")
     # The name comes first, for bots that take only messages with a keyword.

@@ -100,7 +100,17 @@ def request(
             with response:
                 yield response
     except urllib3.exceptions.HTTPError as error:
-        raise OSError(type(error).__name__) from None
+        raise OSError(_in_words(error)) from None
+
+
+def _in_words(error: urllib3.exceptions.HTTPError) -> str:
+    if isinstance(error, urllib3.exceptions.NewConnectionError):
+        return _("The connection was refused, or the host cannot be reached.")
+    if isinstance(error, urllib3.exceptions.TimeoutError):
+        return _("No answer came in time.")
+    if isinstance(error, urllib3.exceptions.SSLError):
+        return _("No secure connection could be made. Check the host's certificate.")
+    return _("The connection was lost.")
 
 
 def post(address: str, body: bytes, headers: dict[str, str]) -> Reply:

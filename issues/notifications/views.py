@@ -21,13 +21,14 @@ _LOG_ROWS = 100
 
 
 class WebhookForm(ActionForm):
+    name = forms.CharField(label=_("Name"), required=False, max_length=100)
     kind = forms.ChoiceField(label=_("Send to"), choices=Webhook.Kind.choices)
     url = forms.CharField(label=_("URL"), max_length=URL_LENGTH)
     secret = forms.CharField(
         label=_("Signing secret"),
         required=False,
         max_length=200,
-        help_text=_("If your Feishu or DingTalk bot has one."),
+        help_text=_("If your Feishu or DingTalk bot, or your program, has one."),
     )
     space = forms.CharField(required=False)
     topics = forms.MultipleChoiceField(
@@ -35,6 +36,16 @@ class WebhookForm(ActionForm):
         choices=Topic.choices,
         initial=[topic for topic in Topic.values if topic != Topic.DIGEST],
         widget=forms.CheckboxSelectMultiple,
+    )
+
+
+class EditWebhookForm(WebhookForm):
+    kind = None  # type: ignore[assignment]
+    url = forms.CharField(
+        label=_("URL"),
+        required=False,
+        max_length=URL_LENGTH,
+        help_text=_("Left empty, the stored one is kept."),
     )
 
 
@@ -63,11 +74,18 @@ def webhook_page(request: HttpRequest, pk: int) -> HttpResponse:
     if "remove" in request.POST:
         webhooks.remove_webhook(admin, webhook)
         return redirect("webhooks")
-    if "active" in request.POST:
+    space = webhook.space.slug if webhook.space else ""
+    initial = {"name": webhook.name, "topics": webhook.topics, "space": space}
+    form = EditWebhookForm(request.POST if "edit" in request.POST else None, initial=initial)
+    if form.is_valid():
+        with form.showing_refusals():
+            webhooks.edit_webhook(admin, webhook, **form.cleaned_data)
+    elif "active" in request.POST:
         webhooks.set_active(admin, webhook, request.POST["active"] == "on")
-    elif request.method == "POST":
+    elif request.method == "POST" and not form.is_bound:
         deliveries.send(webhooks.queue_test(admin, webhook))
-    if request.method == "POST":
+    if request.method == "POST" and not form.errors:
         return redirect("webhook", pk)
-    context = {"webhook": webhook, "deliveries": webhook.deliveries.order_by("-pk")[:_LOG_ROWS]}
-    return render(request, "issues/webhook.html", context)
+    log = webhook.deliveries.order_by("-pk")[:_LOG_ROWS]
+    context = {"webhook": webhook, "form": form, "deliveries": log}
+    return render(request, "issues/webhook.html", context, status=form.http_status)

@@ -9,9 +9,10 @@ from urllib.parse import urljoin, urlsplit
 
 import requests
 from requests.adapters import HTTPAdapter
-from urllib3 import BaseHTTPResponse, Retry
+from urllib3 import BaseHTTPResponse, HTTPResponse, Retry
 from urllib3.exceptions import HTTPError, MaxRetryError
 
+from issues.notifications import outbound
 from issues.transfer.records import SourceError
 
 logger = logging.getLogger(__name__)
@@ -37,10 +38,19 @@ class MissingError(SourceError):
     """This one address is gone or forbidden. Others may still work."""
 
 
+class ThrottledError(SourceError):
+    """The service asks for a longer pause than this client waits."""
+
+    def __init__(self, message: str, seconds: float) -> None:
+        super().__init__(message)
+        self.seconds = seconds
+
+
 class _Retry(Retry):
     """Retry server errors and lost connections, and wait for rate limits to pass."""
 
     max_failures = _MAX_TRIES  # Being rate limited is no failure.
+    patience = _MAX_WAIT_SECONDS
 
     def is_retry(self, method: str, status_code: int, has_retry_after: bool = False) -> bool:
         return status_code >= 400  # `increment` decides, since it sees the headers and the body.
@@ -79,6 +89,8 @@ class _Retry(Retry):
         seconds = min(seconds, _MAX_WAIT_SECONDS)
         last = self.history[-1]
         problem = f"HTTP {last.status}" if last.status else type(last.error).__name__
+        if seconds > self.patience:
+            raise ThrottledError(f"{problem} from {urlsplit(last.url).path}.", seconds)
         logger.warning("%s from %s. Waiting %d s.", problem, urlsplit(last.url).path, seconds)
         time.sleep(seconds)
 
@@ -88,6 +100,28 @@ class _Retry(Retry):
 
 class _OptionalRetry(_Retry):
     max_failures = 2
+
+
+class _ImpatientRetry(_Retry):
+    patience = 2
+
+
+class _CheckedAdapter(HTTPAdapter):
+    """Holds a request to the rules for webhooks, and connects to the IP address that passed."""
+
+    def build_connection_pool_key_attributes(
+        self, request: requests.PreparedRequest, verify: Any, cert: Any = None
+    ) -> Any:
+        host, options = super().build_connection_pool_key_attributes(request, verify, cert)
+        try:
+            url, ip = outbound.resolve(request.url or "")
+        except outbound.RefusedError as error:
+            raise SourceError(str(error)) from None
+        except OSError:
+            raise SourceError("The host name cannot be found.") from None
+        request.headers["Host"] = url.netloc or ""
+        names = {"server_hostname": url.host, "assert_hostname": url.host}
+        return {**host, "host": ip}, {**options, **(names if url.scheme == "https" else {})}
 
 
 class Client:
@@ -101,9 +135,16 @@ class Client:
         self.base = base.rstrip("/") + "/"
         self.headers = dict(headers)
         self.query = dict(query or {})
+        self._adapter_class = HTTPAdapter
         self._session = self._new_session(_Retry)
         self._optional_session = self._new_session(_OptionalRetry)
         self._optional_session.cookies = self._session.cookies
+
+    def unattended(self) -> Self:
+        """Suit the client to a worker and a typed address: it waits little and checks hosts."""
+        self._adapter_class = _CheckedAdapter
+        self._session = self._optional_session = self._new_session(_ImpatientRetry)
+        return self
 
     def get(self, address: str, **query: Any) -> requests.Response:
         return self._request(self._session, address, query)
@@ -126,8 +167,31 @@ class Client:
         """
         try:
             return body_of(self._request(self._optional_session, address, query, body))
+        except ThrottledError:
+            raise
         except SourceError:
             return None
+
+    def query_by_post(self, address: str, body: Any) -> Any:
+        return body_of(self._request(self._session, address, {}, body))
+
+    def write(self, method: str, address: str, body: Any) -> Any:
+        """Send a change once. Whether one that failed was made, only reading can tell."""
+        url = urljoin(self.base, address)
+        with self._new_session(_Retry) as session:
+            session.mount(f"{urlsplit(url).scheme}://", self._adapter_class(max_retries=0))
+            try:
+                response = session.request(
+                    method, url, json=body, timeout=_TIMEOUT_SECONDS, allow_redirects=False
+                )
+            except (requests.RequestException, HTTPError) as error:
+                raise _gave_up(url, type(error).__name__) from None
+        if 200 <= response.status_code < 300:
+            return body_of(response)
+        read = HTTPResponse(response.content, response.raw.headers, response.status_code)
+        if (seconds := _Retry().get_retry_after(read)) is not None:
+            raise ThrottledError(f"HTTP {read.status} from {urlsplit(url).path}.", seconds)
+        raise _error_for(response)
 
     def _new_session(self, retry_class: type[_Retry]) -> requests.Session:
         session = requests.Session()
@@ -135,9 +199,10 @@ class Client:
             {"User-Agent": "Dejalog", "Accept": "application/json", **self.headers}
         )
         session.params = self.query
-        # The only POSTs are GraphQL queries, so every method is safe to repeat.
+        # The only POSTs that are repeated are GraphQL queries.
         retry = retry_class(total=_MAX_TRIES - 1, allowed_methods=None, raise_on_status=False)
-        session.mount(f"{urlsplit(self.base).scheme}://", HTTPAdapter(max_retries=retry))
+        session.mount(f"{urlsplit(self.base).scheme}://", self._adapter_class(max_retries=retry))
+        session.trust_env = self._adapter_class is HTTPAdapter  # A proxy would skip the check.
         return session
 
     def _request(
@@ -200,5 +265,5 @@ def _error_for(response: requests.Response) -> SourceError:
 
 def _gave_up(url: str, problem: str) -> SourceError:
     return SourceError(
-        f"Gave up on {urlsplit(url).path}: {problem}. Run the command again to go on from here."
+        f"Gave up on {urlsplit(url).path}: {problem}. The next run goes on from here."
     )

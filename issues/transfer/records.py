@@ -73,6 +73,10 @@ class Caution:
         return f"{self.place}: Warning: {self.text}"
 
 
+class PrivacyCaution(Caution):
+    """The source may be private, and the import would make its threads public."""
+
+
 @dataclass(frozen=True)
 class Restriction:
     """What the source keeps from the public in a thread that is not read again."""

@@ -23,6 +23,7 @@ class Source:
     closed_as: str
     is_private: bool  # The operator asked for private threads.
     is_full: bool  # The operator asked to read every thread again.
+    rechecks_old_threads: bool = True  # For what was hidden in them, which takes many requests.
 
     @cached_property
     def stamps(self) -> dict[str, Stamp]:

@@ -151,7 +151,7 @@ def _is_full_disk(error: BaseException | None) -> bool:
 
 
 def _reply(request: HttpRequest, status: int, code: str, detail: str) -> HttpResponse:
-    if request.path_info.startswith("/api/v1/"):
+    if request.path_info.startswith(("/api/v1/", "/mcp")):
         return error_response(status, code, detail)
     # The header looks the user up, which is unsafe before sessions are ready or when the database
     # is at fault.

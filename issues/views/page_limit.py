@@ -10,7 +10,7 @@ from issues.errors import RateLimitError
 from issues.views.errors import refusal_response
 
 # The API knows its caller only once it has read the token, so its routes count for themselves.
-_NOT_A_PAGE = re.compile(r"/healthz$|/api/v1/(?!schema/)")
+_NOT_A_PAGE = re.compile(r"/healthz$|/mcp$|/api/v1/(?!schema/)")
 
 
 def limit_pages(

@@ -158,7 +158,9 @@ def _options(arguments: list[str]) -> argparse.Namespace:
     if urlsplit(options.url).scheme not in ("http", "https"):
         parser.error("give the site's address, with http:// or https://, in --url or DEJALOG_URL")
     if (options.post or options.record) and not options.token:
-        parser.error(f"--{'post' if options.post else 'record'} needs --token or DEJALOG_TOKEN")
+        # A fork's pull request gets no secrets, and its author still wants the matches.
+        _warn("Nothing is reported, since that needs --token or DEJALOG_TOKEN.")
+        options.post = options.record = False
     if "-" in options.files and sys.stdin.isatty():
         parser.error("name a log file, or pipe one in")
     return options

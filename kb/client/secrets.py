@@ -3,6 +3,8 @@
 A CI service masks its own console, but not a file that `tee` wrote.
 """
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress

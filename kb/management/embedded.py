@@ -3,9 +3,9 @@
 import logging
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import count
 from queue import Empty
 
 from celery import current_app
@@ -39,10 +39,8 @@ def background_work() -> Iterator[None]:
     )
     working = threading.Thread(target=worker.start, name="worker", daemon=True)
     working.start()
-    threading.Thread(target=_sweep_until, args=[stopping], name="sweeper", daemon=True).start()
-    threading.Thread(
-        target=_work_slowly_until, args=[stopping], name="slow worker", daemon=True
-    ).start()
+    for loop in (_sweep_until, _deliver_until, _work_slowly_until):
+        threading.Thread(target=loop, args=[stopping], daemon=True).start()
     try:
         yield
     finally:
@@ -57,13 +55,16 @@ def _sweep_until(stopping: threading.Event) -> None:
     # Messages held in memory died with the last process, so the first sweep takes back everything.
     everything = settings.CELERY_BROKER_URL.startswith("memory:")
     while not stopping.is_set():
-        try:
+        with _surviving("The sweep"):
             tasks.sweep(everything)
             everything = False
-        except Exception:
-            logger.exception("The sweep failed and will be tried again")
-        close_old_connections()
         stopping.wait(settings.SWEEP_SECONDS)
+
+
+def _deliver_until(stopping: threading.Event) -> None:
+    while not stopping.wait(1):
+        with _surviving("Delivering"):
+            tasks.deliver()
 
 
 def _work_slowly_until(stopping: threading.Event) -> None:
@@ -71,23 +72,33 @@ def _work_slowly_until(stopping: threading.Event) -> None:
 
     Celery keeps a worker's state per process, so this second queue is read by hand.
     """
-    for turn in count():
-        if stopping.wait(1):
-            return
-        try:
-            tasks.deliver()
-            if turn % settings.TIDY_SECONDS == 0:
-                tasks.tidy()
-            if turn % settings.CATCH_UP_SECONDS == 0:
-                tasks.catch_up()
-            with (
-                current_app.connection_for_read() as broker,
-                broker.SimpleQueue(SLOW_QUEUE) as queue,
-                suppress(Empty),
-            ):
-                while message := queue.get_nowait():
-                    message.ack()
-                    current_app.tasks[message.headers["task"]](*message.payload[0])
-        except Exception:
-            logger.exception("Slow work failed and will be tried again")
-        close_old_connections()
+    intervals = {tasks.tidy: settings.TIDY_SECONDS, tasks.catch_up: settings.CATCH_UP_SECONDS}
+    due_at = dict.fromkeys(intervals, 0.0)
+    while not stopping.wait(1):
+        for task, seconds in intervals.items():
+            if time.monotonic() >= due_at[task]:
+                due_at[task] = time.monotonic() + seconds
+                with _surviving("Periodic work"):
+                    task()
+        with _surviving("Slow work"):
+            _empty_slow_queue()
+
+
+def _empty_slow_queue() -> None:
+    with (
+        current_app.connection_for_read() as broker,
+        broker.SimpleQueue(SLOW_QUEUE) as queue,
+        suppress(Empty),
+    ):
+        while message := queue.get_nowait():
+            message.ack()
+            current_app.tasks[message.headers["task"]](*message.payload[0])
+
+
+@contextmanager
+def _surviving(work: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception:
+        logger.exception("%s failed and will be tried again", work)
+    close_old_connections()

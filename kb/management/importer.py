@@ -1,7 +1,6 @@
 """What the import commands share."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -17,7 +16,12 @@ from issues.transfer.client import Client
 from issues.transfer.downloads import FileSite
 from issues.transfer.records import BadRecord, Caution, Entry, Remark, Restriction, SourceError
 from issues.transfer.remote import Source
-from issues.transfer.sources.repositories.repository import Repository, web_host
+from issues.transfer.sources.repositories.repository import (
+    Repository,
+    is_repository_path,
+    source_name_of,
+    web_host,
+)
 from kb.management.base import SiteCommand
 from kb.management.embedding import fill_with_progress
 from kb.pipeline.importing import Import
@@ -130,6 +134,8 @@ class RepositoryCommand(ServiceCommand):
     service: Any  # The module that reads it.
     service_name: str
     token_variable: str
+    has_subgroups = False
+    source_suffix = ""
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("repository", help="OWNER/NAME")
@@ -139,7 +145,7 @@ class RepositoryCommand(ServiceCommand):
         super().add_arguments(parser)
 
     def client(self, **options: Any) -> Client:
-        if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", options["repository"]):
+        if not is_repository_path(options["repository"], has_subgroups=self.has_subgroups):
             raise CommandError(f"Name the repository as OWNER/NAME, not {options['repository']!r}.")
         client: Client = self.service.client_for(
             options["api_url"], os.environ.get(self.token_variable, "").strip()
@@ -147,8 +153,8 @@ class RepositoryCommand(ServiceCommand):
         return client
 
     def source_name(self, **options: Any) -> str:
-        host = (urlsplit(options["api_url"]).hostname or "").removeprefix("api.")
-        return options["source"] or f"{host}/{options['repository'].lower()}"
+        usual = source_name_of(options["api_url"], options["repository"]) + self.source_suffix
+        return str(options["source"] or usual)
 
     def read(
         self, client: Client, source: Source, options: dict[str, Any]

@@ -1,4 +1,5 @@
 from kb.models.analysis import AttachmentAnalysis, Cause, Diagnosis, PostAnalysis
+from kb.models.connections import Connection, SourceReply
 from kb.models.corrections import Correction
 from kb.models.embeddings import Embedding
 from kb.models.failures import FailureGroup, FailureKey, Member
@@ -13,6 +14,7 @@ from kb.models.refits import Refit
 __all__ = [
     "AttachmentAnalysis",
     "Cause",
+    "Connection",
     "Correction",
     "Diagnosis",
     "Embedding",
@@ -32,6 +34,7 @@ __all__ = [
     "Posting",
     "Refit",
     "ShownFix",
+    "SourceReply",
     "Term",
     "TermChange",
 ]

@@ -30,6 +30,7 @@ PRIVATE_SITE = env.switch("DEJALOG_PRIVATE", "off")
 OPEN_SIGNUP = env.switch("DEJALOG_SIGNUP", "off" if PRIVATE_SITE else "on")
 OIDC_SIGNUP = env.switch("DEJALOG_OIDC_SIGNUP", "off")
 WEBHOOK_ALLOW = env.allowed_hosts("DEJALOG_WEBHOOK_ALLOW")
+WEBHOOK_PATIENCE_SECONDS = 1  # After this, a slow delivery goes on in the background.
 EMBEDDING_MODEL = env.text("DEJALOG_EMBEDDING_MODEL")
 EMBEDDING_URL = env.embedding_url()
 EMBEDDING_KEY = env.text("DEJALOG_EMBEDDING_KEY")

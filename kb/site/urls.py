@@ -2,9 +2,11 @@ from django.urls import URLPattern, URLResolver, include, path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from issues.api.errors import no_such_route
+from kb.agents.views import AgentEndpoint
 from kb.api import urls as api
 from kb.failures import urls as failures
 from kb.fixes import urls as fixes
+from kb.integrations import urls as integrations
 from kb.known_issues import urls as known_issues
 from kb.links import urls as links
 from kb.logs import urls as logs
@@ -26,9 +28,11 @@ urlpatterns: list[URLPattern | URLResolver] = [
     *api.page_routes,
     *failures.page_routes,
     *fixes.page_routes,
+    *integrations.page_routes,
     *known_issues.page_routes,
     *links.page_routes,
     *logs.page_routes,
+    path("mcp", AgentEndpoint.as_view(), name="mcp"),
     path("api/v1/", include(api_routes)),
     path("", include("issues.urls")),
 ]

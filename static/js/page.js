@@ -22,12 +22,18 @@ function isShortcut(event) {
   return !(isTyping || event.ctrlKey || event.metaKey || event.altKey);
 }
 
+document.addEventListener("keydown", (event) => {
+  const button = [...document.querySelectorAll("button[data-key]")].find((one) => one.dataset.key === event.key);
+  if (button && isShortcut(event) && !event.repeat) button.click();
+});
+
 // The server writes times in UTC.
 function showLocalTimes() {
   const language = document.documentElement.lang;
   for (const time of document.querySelectorAll("time")) {
     const moment = new Date(time.dateTime);
     time.title = moment.toLocaleString(language, { dateStyle: "medium", timeStyle: "long" });
+    if ("clock" in time.dataset) time.textContent = moment.toLocaleString(language, { dateStyle: "medium", timeStyle: "short" });
     if (/^[\d-]+$/.test(time.textContent)) time.textContent = moment.toLocaleDateString(language, { dateStyle: "medium" });
   }
 }

@@ -58,7 +58,7 @@ def stand_in(answer):
             self.end_headers()
             self.wfile.write(data)
 
-        do_GET = do_POST = respond  # noqa: N815
+        do_GET = do_POST = do_PATCH = do_PUT = respond  # noqa: N815
 
         def log_message(self, *arguments):
             pass

@@ -3,6 +3,7 @@ import json
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
@@ -12,8 +13,10 @@ from kb.client.secrets import secret_values
 from tests.support import logs
 from tests.support.archives import COMPRESSORS, tarred, zipped
 from tests.support.failures import REPORTS
-from tests.support.services import free_port
+from tests.support.services import PROGRAMS, free_port
 from tests.support.site import CHECKOUT, Site
+
+OLDEST_PYTHON = next(Path.home().glob(".pyenv/versions/3.9*/bin/python"), sys.executable)
 
 
 @pytest.fixture(scope="module")
@@ -130,13 +133,41 @@ def test_the_documented_recipes_work(site):
     for command in (["bash", "-ec", shell], [sys.executable, "-c", python]):
         done = run(site, command)
         assert (done.returncode, "libssl-dev" in done.stdout) == (0, True), done.stderr
-    steps = re.findall(r"(dejalog match build.log .*\|\| true)", page)
+
+
+def ci_steps():
+    page = (CHECKOUT / "docs/recipes.md").read_text()
+    steps = re.findall(r"curl -fsS .*\n.*dejalog.pyz match .*", page)
     assert len(steps) == 3
-    for step in steps:
-        addresses = "GITHUB_SERVER_URL=https://ci CI_JOB_URL=https://ci BUILD_URL=https://ci"
-        assert re.search(
-            "Opened|Counted on", run(site, ["bash", "-c", f"{addresses}; {step}"]).stdout
-        )
+    addresses = "GITHUB_SERVER_URL=https://ci CI_JOB_URL=https://ci BUILD_URL=https://ci"
+    # With -I and -S, Python sees no installed package.
+    bare = f'python3() {{ {OLDEST_PYTHON} -I -S "$@"; }}'
+    return [f"{bare}; {addresses}; {step}" for step in steps]
+
+
+def test_the_ci_recipes_work_with_no_package_installed(site):
+    for step in ci_steps():
+        done = run(site, ["bash", "-ec", step])
+        assert (done.returncode, "Counted on" in done.stdout) == (0, True), done.stderr
+
+
+def test_a_recipe_without_a_token_still_prints_the_matches(site):
+    done = run(site, ["bash", "-ec", f"DEJALOG_TOKEN=; {ci_steps()[0]}"])
+    assert (done.returncode, "libssl-dev" in done.stdout) == (0, True)
+    assert "Nothing is reported" in done.stderr
+
+
+def test_a_recipe_does_not_hide_a_refused_token(site):
+    assert run(site, ["bash", "-ec", f"DEJALOG_TOKEN=wrong; {ci_steps()[0]}"]).returncode != 0
+
+
+@pytest.mark.needs("actionlint")
+def test_the_workflow_passes_actionlint():
+    page = (CHECKOUT / "docs/recipes.md").read_text()
+    workflow = re.search(r"```yaml\n(on:.*?)```", page, re.DOTALL)[1]
+    command = [PROGRAMS["actionlint"], "-"]
+    done = subprocess.run(command, input=workflow, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
 
 
 def test_a_weak_match_is_shown_as_closest_and_is_not_found(site):

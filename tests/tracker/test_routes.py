@@ -9,7 +9,7 @@ from django.db import transaction
 from django.urls import URLResolver, get_resolver
 
 from issues.models import Notification, Token, User, Webhook
-from kb.models import Member
+from kb.models import Connection, Member, SourceReply
 from tests.support import logs
 from tests.support.people import Person
 from tests.support.spaces import add_space
@@ -118,6 +118,10 @@ PAGES = [
     ("GET POST", "people/", ADMIN, {"role": "member"}),
     ("GET POST", "webhooks/", ADMIN, {}),
     ("GET POST", "webhooks/<pk>/", ADMIN, {"active": "off"}),
+    ("GET POST", "sources/", ADMIN, {}),
+    ("GET POST", "sources/<pk>/", ADMIN, {"active": "off"}),
+    ("GET", "triage/replies/", ANY_MAINTAINER, {}),
+    ("POST", "triage/replies/", MAINTAINER, {"thread": "<other>"}),
     ("GET", "api/docs/", ALL, {}),
     ("POST", "people/<pk>/", ADMIN, {"role": "member"}),
     ("GET POST", "accounts/me/", SIGNED_IN, {}),
@@ -125,6 +129,7 @@ PAGES = [
 ]
 OPEN_ON_A_PRIVATE_SITE = [
     ("GET", "healthz", ALL, {}),
+    ("GET", "client/dejalog.pyz", ALL, {}),
     ("POST", "preferences/", ALL, {}),
     ("GET POST", "unsubscribe/<key>/", NOBODY, {}),
     ("GET", "accounts/setup/<secret>/", NOBODY, {}),
@@ -209,6 +214,7 @@ API = [
 TABLE = [
     *PAGES,
     *OPEN_ON_A_PRIVATE_SITE,
+    ("POST", "mcp", ALL, {"jsonrpc": "2.0", "id": 1, "method": "ping"}),
     *((methods, f"api/v1/{route}", *rest) for methods, route, *rest in API),
 ]
 
@@ -304,6 +310,9 @@ def test_who_may_do_what(visitor, helper, asker, maintainer, admin, worker, sett
         "people": helper.user.pk,
         "tokens": Token.objects.get(user=asker.user).pk,
     }
+    connection = Connection.objects.create(space_id=1, is_active=False)
+    SourceReply.objects.create(thread_id=other["id"], connection=connection, state="draft")
+    primary_keys["sources"] = connection.pk
     repeat, _another = (helper.ask(logs.DISK_FULL, space="tools") for _ in range(2))
     values["repeat"] = repeat["id"]
     worker.run()
@@ -327,9 +336,9 @@ def test_who_may_do_what(visitor, helper, asker, maintainer, admin, worker, sett
             if body is None
             else {key: filled(value) for key, value in body.items()}
         )
-        is_api = route.startswith("api/v1/")
+        is_api = route.startswith(("api/v1/", "mcp"))
         options = (
-            {"content_type": "application/json"}
+            {"content_type": "application/json", "headers": {"Accept": "application/json"}}
             if is_api and method != "GET" and body is not None
             else {}
         )

@@ -1,4 +1,6 @@
 import json
+import re
+import threading
 from datetime import UTC, datetime
 
 import pytest
@@ -8,6 +10,9 @@ from standardwebhooks import Webhook as Verifier
 from issues.models import Delivery, Topic, Webhook
 from issues.notifications import messages, outbound
 from kb import tasks
+from tests.support import logs
+from tests.support.pages import texts
+from tests.support.services import eventually
 from tests.support.stand_in import stand_in
 
 
@@ -194,3 +199,73 @@ def test_which_numbers_count_as_private(settings):
     assert [number for number in [*refused, "10.1.2.3"] if outbound.is_allowed("host", number)] == [
         "10.1.2.3"
     ]
+
+
+def test_a_chat_is_told_the_cause_and_the_best_public_fix(asker, helper, worker, add, receiver):
+    helper.resolve(logs.DISK_FULL, "Prune the old archives.")
+    asker.resolve(logs.DISK_FULL, "Classified steps.", private=True)
+    worker.run()
+    add("feishu", [Topic.OPENED])
+    asker.ask(logs.DISK_FULL, title="Export stops")
+    deliver_when_due()
+    assert receiver.calls == []
+    worker.run()
+    deliver_when_due()
+    text = json.loads(receiver.calls[0].body)["content"]["text"]
+    assert "No space left on device" in text
+    assert "Accepted answer: Prune the old archives." in text
+    assert "Classified" not in text
+
+
+@pytest.mark.parametrize(
+    ("kind", "reply"),
+    [
+        ("feishu", {"code": 9499}),
+        ("feishu", (400, {"code": 9499})),
+        ("dingtalk", {"errcode": 660026}),
+        ("dingtalk", {"errcode": 130101}),
+        ("wecom", "Please sign in"),
+        ("slack", "Please sign in"),
+    ],
+)
+def test_a_message_that_did_not_arrive_is_tried_again(
+    admin, asker, worker, add, receiver, kind, reply
+):
+    page = add(kind, [Topic.OPENED])["Location"]
+    receiver.replies.append(reply)
+    asker.ask("words")
+    worker.run()
+    deliver_when_due()
+    (row,) = texts(admin.page(page), ".row")
+    assert re.search(r"Waiting.*Next try.*HTTP \d+ (\{|Please sign in)", row)
+
+
+def test_a_hanging_webhook_is_not_waited_for(asker, add, settings):
+    released = threading.Event()
+    settings.WEBHOOK_PATIENCE_SECONDS = 0
+    add(topics=[Topic.OPENED])
+    with stand_in(lambda call: released.wait() and {}) as hanging:
+        Webhook.objects.update(url=hanging.url)
+        asker.ask("words")
+        deliver_when_due()
+        eventually(lambda: hanging.calls)
+        assert Delivery.objects.get().state == "pending"
+        released.set()
+        eventually(lambda: Delivery.objects.get().state == "sent")
+        eventually(lambda: Webhook.objects.get().quiet_until < timezone.now())
+
+
+def test_a_webhook_is_named_and_edited_without_losing_its_secrets(admin, add):
+    page = add("feishu", secret="given")["Location"]
+    before = Webhook.objects.values("url", "secret").get()
+    admin.browser.post(page, {"edit": "", "name": "Night shift", "topics": [Topic.OPENED]})
+    assert texts(admin.page(page), "h1") == ["Night shift"]
+    assert Webhook.objects.values("url", "secret").get(topics=[Topic.OPENED]) == before
+
+
+def test_a_typed_secret_is_used_or_refused(add):
+    assert add(secret="my own").status_code == 400
+    assert add("slack", secret="my own").status_code == 400
+    secret = "whsec_MDEyMzQ1Njc4OWFiY2RlZjAxMjM0NTY3"
+    add(secret=secret)
+    assert Webhook.objects.get().secret == secret

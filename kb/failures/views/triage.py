@@ -16,6 +16,7 @@ from issues.models import Priority, Status
 from issues.models.threads import UNSOLVED, ThreadQuerySet
 from issues.views.lists import filtered_threads
 from issues.views.paging import page_of
+from kb.access import waiting_drafts
 from kb.failures.filters import SortedAnalysedThreadFilter
 from kb.failures.triage import grouped
 from kb.names import facet_choices
@@ -57,6 +58,7 @@ def triage_page(request: HttpRequest) -> HttpResponse:
         "shown_statuses": sorted({thread.status for thread in page}),
         "chosen": form.cleaned_data.get("threads", []) if form.is_bound else [],
         "releases": releases.order_by("space__slug", "fixed_in"),
+        "draft_count": waiting_drafts(user).count(),
         "priorities": Priority.choices,
         **facet_choices(),
     }

@@ -1,4 +1,4 @@
-from issues.transfer.sources.repositories import gitee
+from issues.transfer.sources.gitee import issues
 from kb.management.importer import RepositoryCommand
 
 
@@ -7,6 +7,6 @@ class Command(RepositoryCommand):
         "Load a Gitee repository's issues, or what changed since the last run. "
         "A token goes in GITEE_TOKEN."
     )
-    service = gitee
+    service = issues
     service_name = "gitee"
     token_variable = "GITEE_TOKEN"  # noqa: S105

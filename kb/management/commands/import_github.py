@@ -1,4 +1,4 @@
-from issues.transfer.sources.repositories import github
+from issues.transfer.sources.github import issues
 from kb.management.importer import RepositoryCommand
 
 
@@ -7,6 +7,6 @@ class Command(RepositoryCommand):
         "Load a GitHub repository's issues, or what changed since the last run. "
         "A token goes in GITHUB_TOKEN."
     )
-    service = github
+    service = issues
     service_name = "github"
     token_variable = "GITHUB_TOKEN"  # noqa: S105

@@ -1,1 +1,1 @@
-"""The issues of a GitHub or Gitee repository."""
+"""What the sources that read a repository's issues share."""

@@ -1,5 +1,6 @@
-"""What GitHub and Gitee share: issues and comments have the same shape in both."""
+"""A repository's issues and comments, in the shape that GitHub and Gitee give them."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -9,7 +10,7 @@ from urllib.parse import urlsplit
 from issues.models import Status
 from issues.transfer.client import Client
 from issues.transfer.posts import post_entry
-from issues.transfer.records import Caution, DuplicateClaim, Entry, Remark
+from issues.transfer.records import Caution, DuplicateClaim, Entry, PrivacyCaution, Remark
 from issues.transfer.remote import Source, fetched, names
 from issues.transfer.sources.repositories.duplicates import claimed_master
 from issues.transfer.sources.repositories.listing import Issue, Page, changed_at, changed_since
@@ -17,9 +18,24 @@ from issues.transfer.stamps import Stamp
 
 Comment = dict[str, Any]
 
+OWN_COMMENT_MARK = "<!-- dejalog reply"  # How a comment that Dejalog wrote begins.
+
 
 def web_host(api: str) -> str:
     return urlsplit(api).netloc.removeprefix("api.")
+
+
+def source_name_of(api: str, path: str) -> str:
+    return f"{(urlsplit(api).hostname or '').removeprefix('api.')}/{path.lower()}"
+
+
+def is_repository_path(path: str, *, has_subgroups: bool) -> bool:
+    owners = "+" if has_subgroups else ""
+    return bool(re.fullmatch(rf"(?:\w[\w.-]*/){owners}[\w.-]+", path))
+
+
+def is_own_comment(comment: Comment) -> bool:
+    return str(comment.get("body")).lstrip().startswith(OWN_COMMENT_MARK)
 
 
 @dataclass
@@ -60,7 +76,8 @@ class Repository:
         self, issue: Issue, comments: list[Comment], status: str, *, private: bool = False
     ) -> Entry:
         question = _post(issue)
-        replies = [_post(comment, hidden=bool(comment.get("minimized"))) for comment in comments]
+        by_people = [one for one in comments if not is_own_comment(one)]
+        replies = [_post(comment, hidden=bool(comment.get("minimized"))) for comment in by_people]
         texts = [reply["text"] for reply in replies if not reply["hidden"]]
         if status == Status.DUPLICATE:
             texts.insert(0, question["text"])
@@ -82,8 +99,11 @@ class Repository:
         }
         return Entry(f"Issue {number}", content, str(Stamp(changed_at(issue), master)))
 
+    def write(self, method: str, address: str, text: str) -> Comment:
+        return dict(self.client.write(method, address, {"body": text}))
+
     def privacy_warning(self) -> Caution:
-        return Caution(
+        return PrivacyCaution(
             self.path,
             "This repository is private, and its issues will be public on your site. "
             "Run the command with --private to make them private, "

@@ -35,7 +35,7 @@ def _is_in_private_repository(issue: Issue) -> bool:
 
 
 def _entry(repository: Repository, issue: Issue) -> Entry:
-    comments = _comments(repository, issue) if issue.get("comments", 1) else []
+    comments = comments_on(repository, issue["number"]) if issue.get("comments", 1) else []
     statuses = {"closed": repository.source.closed_as, "rejected": Status.CLOSED}
     status = statuses.get(issue["state"], Status.OPEN)
     return repository.entry(issue, comments, status, private=bool(issue.get("security_hole")))
@@ -46,16 +46,23 @@ def _issues(repository: Repository, since: str, number: int) -> Page:
     return Page(*_page(repository.client, f"repos/{repository.path}/issues", number, **query))
 
 
-def _comments(repository: Repository, issue: Issue) -> list[Comment]:
+def comments_on(repository: Repository, number: str) -> list[Comment]:
     comments = []
-    for number in count(1):
-        found, has_more = _page(
-            repository.client, f"repos/{repository.path}/issues/{issue['number']}/comments", number
-        )
+    address = f"repos/{repository.path}/issues/{number}/comments"
+    for page in count(1):
+        found, has_more = _page(repository.client, address, page)
         comments += found
         if not has_more:
             break
     return sorted(comments, key=lambda comment: comment["id"])
+
+
+def add_comment(repository: Repository, number: str, text: str) -> Comment:
+    return repository.write("POST", f"repos/{repository.path}/issues/{number}/comments", text)
+
+
+def edit_comment(repository: Repository, number: str, comment_id: str, text: str) -> Comment:
+    return repository.write("PATCH", f"repos/{repository.path}/issues/comments/{comment_id}", text)
 
 
 def _page(

@@ -9,12 +9,12 @@ import requests
 
 from issues.models import Status
 from issues.transfer.client import Client, body_of
-from issues.transfer.records import Caution, Entry, Remark, Restriction
+from issues.transfer.records import Caution, Entry, PrivacyCaution, Remark, Restriction
 from issues.transfer.remote import names
 from issues.transfer.services import SERVICES
+from issues.transfer.sources.github.minimised import Minimised, minimised_comments
 from issues.transfer.sources.repositories.listing import Issue, Page
-from issues.transfer.sources.repositories.minimised import Minimised, minimised_comments
-from issues.transfer.sources.repositories.repository import Repository
+from issues.transfer.sources.repositories.repository import Comment, Repository
 
 API = "https://api.github.com"
 _PAGE_SIZE = 100
@@ -31,8 +31,8 @@ def read(repository: Repository) -> Iterator[Entry | Remark]:
     # Asked for first, so that a wrong name or token is reported as that.
     first = list(islice(issues, 1))
     if not source.is_private:
-        yield from _check_privacy(repository)
-    minimised = minimised_comments(repository)
+        yield from check_privacy(repository)
+    minimised = minimised_comments(repository) if source.rechecks_old_threads else {}
     if minimised is None:
         yield Caution(
             repository.path, "The server did not list the minimised comments, so some may be shown."
@@ -47,11 +47,11 @@ def read(repository: Repository) -> Iterator[Entry | Remark]:
         yield from repository.read_issue(issue, partial(_entry, repository, minimised))
 
 
-def _check_privacy(repository: Repository) -> Iterator[Caution]:
+def check_privacy(repository: Repository) -> Iterator[Caution]:
     details = repository.client.optional(f"repos/{repository.path}")
     if not isinstance(details, dict) or "private" not in details:
         if "Authorization" in repository.client.headers:  # What needs no token is public already.
-            yield Caution(
+            yield PrivacyCaution(
                 repository.path,
                 "The server did not say whether this is private. If so, add --private.",
             )
@@ -80,16 +80,24 @@ def _page(client: Client, response: requests.Response) -> Page:
 
 
 def _entry(repository: Repository, minimised: Minimised, issue: Issue) -> Entry:
-    address = f"repos/{repository.path}/issues/{issue['number']}/comments"
-    comments = (
-        list(repository.client.linked_items(address, per_page=_PAGE_SIZE))
-        if issue.get("comments", 1)
-        else []
-    )
+    comments = comments_on(repository, issue["number"]) if issue.get("comments", 1) else []
     minimised_ids = minimised.get(str(issue["number"]), set())
     for comment in comments:
         comment["minimized"] = comment.get("minimized") or str(comment["id"]) in minimised_ids
     return repository.entry(issue, comments, _status(issue, repository.source.closed_as))
+
+
+def comments_on(repository: Repository, number: str) -> list[Comment]:
+    address = f"repos/{repository.path}/issues/{number}/comments"
+    return list(repository.client.linked_items(address, per_page=_PAGE_SIZE))
+
+
+def add_comment(repository: Repository, number: str, text: str) -> Comment:
+    return repository.write("POST", f"repos/{repository.path}/issues/{number}/comments", text)
+
+
+def edit_comment(repository: Repository, number: str, comment_id: str, text: str) -> Comment:
+    return repository.write("PATCH", f"repos/{repository.path}/issues/comments/{comment_id}", text)
 
 
 def _status(issue: Issue, closed_as: str) -> str:

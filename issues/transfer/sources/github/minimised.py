@@ -7,18 +7,19 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from issues.transfer.client import ThrottledError
 from issues.transfer.records import SourceError
+from issues.transfer.sources.github.graphql import PAGE_INFO, request_for
 from issues.transfer.sources.repositories.repository import Repository
 
 Minimised = dict[str, set[str]]  # Comment ids, by issue number.
 
-_PAGE_INFO = "pageInfo { hasNextPage endCursor }"
-_COMMENT_FIELDS = f"nodes {{ fullDatabaseId isMinimized }} {_PAGE_INFO}"
+_COMMENT_FIELDS = f"nodes {{ fullDatabaseId isMinimized }} {PAGE_INFO}"
 _ISSUES = f"""
 query($owner: String!, $name: String!, $after: String) {{
   repository(owner: $owner, name: $name) {{
     issues(first: 100, after: $after) {{
-      nodes {{ number comments(first: 100) {{ {_COMMENT_FIELDS} }} }} {_PAGE_INFO}
+      nodes {{ number comments(first: 100) {{ {_COMMENT_FIELDS} }} }} {PAGE_INFO}
     }}
   }}
 }}"""
@@ -38,6 +39,8 @@ def minimised_comments(repository: Repository) -> Minimised | None:
     try:
         for number, comment_id in _by_graphql(repository) if has_token else _by_rest(repository):
             minimised[number].add(comment_id)
+    except ThrottledError:
+        raise
     except (SourceError, KeyError, TypeError):
         return None
     return dict(minimised)
@@ -67,10 +70,7 @@ def _comments(repository: Repository, issue: dict[str, Any]) -> Iterator[dict[st
 
 
 def _query(repository: Repository, query: str, **variables: Any) -> Any:
-    owner, name = repository.path.split("/")
-    # An Enterprise server has /api/graphql beside /api/v3.
-    address = "../graphql" if repository.client.base.endswith("/v3/") else "graphql"
-    body = {"query": query, "variables": {"owner": owner, "name": name, **variables}}
+    address, body = request_for(repository, query, **variables)
     return repository.client.optional(address, body=body)["data"]["repository"]
 
 

@@ -1,0 +1,1 @@
+"""Gitee's issues."""

@@ -1,0 +1,1 @@
+"""Answer where people are: at a connected source, in a chat, and in a CI job."""
