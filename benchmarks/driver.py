@@ -15,6 +15,7 @@ import requests
 from tests.support.site import Site
 
 _IDLE_MILLISECONDS = 150
+_QUIET_MILLISECONDS = 25
 _SIGN_IN = """
 from django.test import Client
 (browser := Client()).force_login(User.objects.get(username="bench"))
@@ -22,9 +23,9 @@ print(browser.session.session_key)
 """
 
 
-def site_in(folder: Path, **environment: str) -> Any:
+def site_in(folder: Path, **options: Any) -> Any:
     folder.mkdir(parents=True, exist_ok=True)
-    return Site(folder, DEJALOG_RATE_LIMITS="off", **environment)
+    return Site(folder, DEJALOG_RATE_LIMITS="off", **options)
 
 
 def run(site: Any, *arguments: Any) -> str:
@@ -69,6 +70,13 @@ class Server:
         while (now := self.cpu_milliseconds()) - before > _IDLE_MILLISECONDS:
             before = now
             time.sleep(1)
+
+    def wait_until_quiet(self) -> None:
+        """Wait for one change to be worked off, without a request that would add to its cost."""
+        before = -math.inf
+        while (now := self.cpu_milliseconds()) - before > _QUIET_MILLISECONDS:
+            before = now
+            time.sleep(0.3)
 
     def cpu_milliseconds(self) -> float:
         user, system = Path(f"/proc/{self.pid}/stat").read_text().split()[13:15]

@@ -1,5 +1,6 @@
-"""Measure a whole site at two sizes, on both databases: `make bench-site`.
-It prints a Markdown table.
+"""Measure a whole site, and print a Markdown table: `make bench-site`.
+
+With --threads it measures a real tracker. Otherwise it makes up two, and uses both databases.
 """
 
 import argparse
@@ -14,7 +15,7 @@ from typing import Any
 
 import psycopg
 
-from benchmarks import measures
+from benchmarks import history, measures
 from benchmarks.corpus import Corpus
 from benchmarks.driver import run, serving, site_in
 from benchmarks.measures import Rows
@@ -63,6 +64,40 @@ def on_postgresql(source: Any, corpus: Corpus, size: int, is_largest: bool) -> R
         shutil.rmtree(site.folder)
 
 
+def on_real_threads(file: Path, against: Path | None, folder: Path) -> None:
+    commands = {"this": Path(sys.executable).with_name("dejalog")}
+    commands |= {"other": against.absolute()} if against else {}
+    figures = history.compare(history.History.read(file), folder, commands)
+    rows = []
+    for name, own in figures["this"].items():
+        other = figures.get("other", {}).get(name)
+        rows.append(
+            [name, f"{own:.0f}", *([f"{other:.0f}", f"{other / own:.1f}"] if other else [])]
+        )
+    beside = ["The other", "Times as fast"] if against else []
+    print_table(["Server CPU, mean milliseconds", "This version", *beside], rows)
+
+
+def on_made_up_threads(sizes: list[int], folder: Path) -> None:
+    corpus = Corpus()
+    figures: dict[str, dict[str, str]] = defaultdict(dict)
+    columns = []
+    sites = {size: built(folder, corpus, size) for size in sizes}
+    for database, measure in (("SQLite", on_sqlite), ("PostgreSQL", on_postgresql)):
+        for size, site in sites.items():
+            columns.append(f"{database}, {size:,}")
+            for name, figure in measure(site, corpus, size, size == max(sites)):
+                figures[name][columns[-1]] = figure
+                print(f"{columns[-1]}: {name}: {figure}", file=sys.stderr)
+    rows = [[name, *(found.get(one, "") for one in columns)] for name, found in figures.items()]
+    print_table(["Milliseconds, median / p95", *columns], rows)
+
+
+def print_table(headings: list[str], rows: list[list[str]]) -> None:
+    for row in (headings, ["---"] * len(headings), *rows):
+        print(f"| {' | '.join(row)} |")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
@@ -71,26 +106,15 @@ def main() -> None:
         type=Path,
         help="a folder for the built sites, so that the next run need not build them",
     )
+    parser.add_argument("--threads", type=Path, help="a tracker in the import format")
+    parser.add_argument("--against", type=Path, help="another version's `dejalog`, with --threads")
     options = parser.parse_args()
-    corpus = Corpus()
-    figures: dict[str, dict[str, str]] = defaultdict(dict)
-    columns = []
     with tempfile.TemporaryDirectory(prefix="dejalog-benchmark-") as scratch:
-        sites = {
-            size: built((options.keep or Path(scratch)).absolute(), corpus, size)
-            for size in options.sizes
-        }
-        for database, measure in (("SQLite", on_sqlite), ("PostgreSQL", on_postgresql)):
-            for size, site in sites.items():
-                columns.append(f"{database}, {size:,}")
-                for name, figure in measure(site, corpus, size, size == max(sites)):
-                    figures[name][columns[-1]] = figure
-                    print(f"{columns[-1]}: {name}: {figure}", file=sys.stderr)
-    rows = [
-        [name, *(found.get(column, "") for column in columns)] for name, found in figures.items()
-    ]
-    for row in (["Milliseconds, median / p95", *columns], ["---"] * (1 + len(columns)), *rows):
-        print(f"| {' | '.join(row)} |")
+        folder = (options.keep or Path(scratch)).absolute()
+        if options.threads:
+            on_real_threads(options.threads, options.against, folder)
+        else:
+            on_made_up_threads(options.sizes, folder)
 
 
 if __name__ == "__main__":

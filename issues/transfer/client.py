@@ -89,9 +89,12 @@ class _Retry(Retry):
         seconds = min(seconds, _MAX_WAIT_SECONDS)
         last = self.history[-1]
         problem = f"HTTP {last.status}" if last.status else type(last.error).__name__
+        path = urlsplit(last.url or "").path
         if seconds > self.patience:
-            raise ThrottledError(f"{problem} from {urlsplit(last.url).path}.", seconds)
-        logger.warning("%s from %s. Waiting %d s.", problem, urlsplit(last.url).path, seconds)
+            is_limit = response is not None and self.get_retry_after(response) is not None
+            message = f"{problem} from {path}."
+            raise ThrottledError(message, seconds) if is_limit else _gave_up(path, problem)
+        logger.warning("%s from %s. Waiting %d s.", problem, path, seconds)
         time.sleep(seconds)
 
     def is_temporary(self, response: BaseHTTPResponse) -> bool:

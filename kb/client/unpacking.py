@@ -1,5 +1,7 @@
 """Open what the standard library can, so that it can be masked before it is sent."""
 
+from __future__ import annotations
+
 import bz2
 import gzip
 import lzma
@@ -73,7 +75,7 @@ def masked_bundle(files: Mapping[str, bytes], masker: Masker) -> Body:
     return _packed(members, unpacker, masker)
 
 
-def _packed(files: Iterable[tuple[str, bytes]], unpacker: "_Unpacker", masker: Masker) -> Body:
+def _packed(files: Iterable[tuple[str, bytes]], unpacker: _Unpacker, masker: Masker) -> Body:
     packed = BytesIO()
     with tarfile.open(
         fileobj=packed, mode="w:gz", compresslevel=1, format=tarfile.GNU_FORMAT, encoding="utf-8"

@@ -20,9 +20,13 @@ if sys.argv[1:2] != ["match"]:
     sys.stderr.write("usage: python3 dejalog.pyz match [--help] FILE --url URL\\n")
     sys.exit(2)
 
-from kb.client.command import main
+try:
+    from kb.client.command import main
 
-sys.exit(main(sys.argv[2:]))
+    sys.exit(main(sys.argv[2:]))
+except Exception:
+    sys.excepthook(*sys.exc_info())
+    sys.exit(3)  # Python's own 1 would mean that no case was found.
 """
 
 

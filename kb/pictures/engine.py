@@ -18,7 +18,7 @@ _OPTIONS = {
     "Global.log_level": "critical",
     "Global.use_cls": False,  # Screenshots are upright.
     "Global.max_side_len": 2_560,
-    "Det.limit_type": "max",
+    "Det.limit_side_len": 32,  # Enlarging a picture only costs time.
     "Det.max_candidates": _MAX_BOXES,
     "Rec.rec_batch_num": 1,  # A batch is padded to its widest row.
     "EngineConfig.onnxruntime.intra_op_num_threads": 1,

@@ -97,6 +97,7 @@ def test_a_comment_whose_answer_was_lost_is_not_repeated(host, issue, sync):
             host.intercept = lambda call: None
             host.answer(call)
             return 502, {}
+        return None
 
     host.intercept = store_and_fail
     assert "502" in sync().error

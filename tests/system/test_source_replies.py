@@ -30,6 +30,7 @@ def test_one_comment_holds_the_right_fix(tmp_path, host_class):
         if call.method == "POST" and re.search("comments|notes", call.path):
             host.intercept = lambda call: None
             return host.throttled
+        return None
 
     site = Site(tmp_path, DEJALOG_WEBHOOK_ALLOW="127.0.0.1")
     host = host_class()

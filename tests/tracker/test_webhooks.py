@@ -125,7 +125,7 @@ def test_a_receiver_that_is_gone_pauses_its_webhook(asker, admin, add, receiver)
     ],
 )
 def test_chat_messages_ping_nobody_keep_pace_and_read_refusals(
-    asker, add, receiver, settings, kind, path, refusal, throttle
+    asker, worker, add, receiver, settings, kind, path, refusal, throttle
 ):
     settings.MAX_TITLE_CHARACTERS = 2_000
     add(kind, [Topic.OPENED], secret="demo")
@@ -134,7 +134,8 @@ def test_chat_messages_ping_nobody_keep_pace_and_read_refusals(
     )
     asker.ask("second")
     asker.ask("third")
-    receiver.replies += [(200, "ok"), refusal, throttle]
+    worker.run()
+    receiver.replies += ["ok" if kind == "slack" else {"code": 0, "errcode": 0}, refusal, throttle]
     deliver_when_due()
     (call,) = receiver.calls
     text = body = json.loads(call.body)
