@@ -1,4 +1,5 @@
-from typing import Any
+from functools import cache
+from typing import Any, cast
 
 from django.conf import settings
 from django.db.models import Count
@@ -7,11 +8,12 @@ from django.utils.functional import SimpleLazyObject
 
 from issues import access
 from issues.accounts.adapters import INVITATION
-from issues.models import Invitation, Label
+from issues.models import Invitation, Label, Space
 
 
 def site(request: HttpRequest) -> dict[str, Any]:
     theme = request.COOKIES.get("theme")
+    spaces = cast(list[Space], SimpleLazyObject(lambda: list(access.visible_spaces(request.user))))
     return {
         "theme": theme if theme in ("light", "dark") else "auto",
         "sends_mail": settings.SENDS_MAIL,
@@ -20,7 +22,8 @@ def site(request: HttpRequest) -> dict[str, Any]:
         "max_file_bytes": settings.MAX_ATTACHMENT_BYTES,
         "can_sign_up": lambda: access.can_sign_up(request.session.get(INVITATION)),
         "invited_role": lambda: _invited_role(request),
-        "spaces": SimpleLazyObject(lambda: list(access.visible_spaces(request.user))),
+        "spaces": spaces,
+        "spaces_key": cache(lambda: [(one.pk, one.slug, one.name, one.private) for one in spaces]),
         "defined_labels": SimpleLazyObject(_defined_labels),
         "unread": SimpleLazyObject(lambda: _unread(request)),
     }
@@ -38,6 +41,9 @@ def _defined_labels() -> dict[tuple[int, str], Label]:
 
 def _unread(request: HttpRequest) -> dict[str, Any]:
     """Count the user's unread notifications, and list their threads."""
-    unread = access.visible_notifications(access.signed_in_user(request)).filter(is_read=False)
+    user = access.signed_in_user(request)
+    if not user.notifications.filter(is_read=False).exists():
+        return {"count": 0, "thread_ids": set()}
+    unread = access.visible_notifications(user).filter(is_read=False)
     by_thread = dict(unread.values_list("thread").annotate(Count("pk")))
     return {"count": sum(by_thread.values()), "thread_ids": set(by_thread)}

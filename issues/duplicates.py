@@ -42,7 +42,7 @@ def duplicates_of(master: Thread, among: ThreadQuerySet) -> list[Thread]:
     """Return a thread's duplicates in `among`, and theirs in turn, oldest first."""
     found: dict[int, Thread] = {}
     last_ids = [master.pk]
-    while last_ids:
+    while Thread.objects.filter(duplicate_of__in=last_ids).exists():
         level = among.filter(duplicate_of__in=last_ids).exclude(pk=master.pk).in_bulk()
         found |= level
         last_ids = list(level)

@@ -99,4 +99,7 @@ def waiting_drafts(viewer: access.Viewer) -> QuerySet[SourceReply]:
     drafts = SourceReply.objects.filter(
         state=SourceReply.State.DRAFT, thread__in=access.maintained_by(viewer)
     )
-    return drafts.exclude(connection__replies=Connection.Replies.OFF)
+    sendable = drafts.filter(
+        connection__is_active=True, thread__private=False, thread__hidden=False
+    )
+    return sendable.exclude(connection__replies=Connection.Replies.OFF)

@@ -19,9 +19,9 @@ from kb.integrations import chat, syncing
 from kb.known_issues import hits
 from kb.meaning.storing import embed
 from kb.pictures import reading as pictures
-from kb.pipeline import analysing, embedding, expiry, indexing, linking, reading
+from kb.pipeline import analysing, embedding, expiry, indexing, linking, reading, standing
 from kb.queue import SLOW_QUEUE, send
-from kb.search import index
+from kb.search.counts import update_counts
 
 logger = logging.getLogger(__name__)
 
@@ -42,12 +42,22 @@ def process_thread(thread_id: int, has_time: bool = False) -> None:
         with _recording_failure(thread):
             if has_time:
                 pictures.read_pictures_of(thread)
-            if indexing.store(reading.read_thread(thread)):
-                embed([thread.pk])
-                linking.link(thread.pk)
-                expiry.expire_affected(thread, notify=True)
-                announcing.announce_regressions(thread)
+            _work_on(thread)
             jobs.settle(thread)
+
+
+def _work_on(thread: Thread) -> None:
+    found = reading.read_thread(thread)
+    stands = standing.standing_of(found)
+    is_news = not standing.is_settled(thread, stands)
+    if not indexing.store(found, expires_links=is_news):
+        return
+    embed([thread.pk])
+    linking.link(thread.pk)
+    if is_news:
+        expiry.expire_affected(thread, notify=True)
+    announcing.announce_regressions(thread)
+    standing.settle(thread, stands)
 
 
 @shared_task(soft_time_limit=_SOFT_TIME_LIMIT, time_limit=_TIME_LIMIT)
@@ -66,7 +76,7 @@ def renew_links(thread_id: int) -> None:
 
 @shared_task
 def sweep(everything: bool = False) -> None:
-    index.update_counts()
+    update_counts()
     for thread_id in jobs.reclaim(everything=everything):
         process_thread.delay(thread_id)
     if hits.uncounted().exists():

@@ -1,20 +1,23 @@
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 from functools import partial
 from html import escape
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from django import template
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.safestring import SafeString
 from django.utils.timesince import timesince
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from issues.models import Post
 from issues.text.origin import Origin
 from issues.text.plain import plain_text
 from issues.text.references import name_meant
+from issues.text.remembering import remembering
 from issues.text.render import Line, Part, lay_out, lay_out_imported
 from issues.transfer.identity import LOCAL_SOURCE, local_number
 
@@ -24,36 +27,69 @@ register = template.Library()
 _PLAIN_FILE_SUFFIXES = (".txt", ".log", ".out", ".err")
 
 
-@register.inclusion_tag("issues/_post_body.html")
-def post_body(post: Post, key_lines: Mapping[int, set[int]]) -> dict[str, Any]:
-    """`key_lines` maps a post's id to the lines that stay unfolded and highlighted."""
-    return {"post": post, "blocks": _lay_out(post, post.text, key_lines.get(post.pk, set()))}
+class _Place(NamedTuple):
+    """All that a post's HTML depends on, besides its text and the language."""
 
+    post_id: int
+    log_key: str
+    thread_id: int
+    source_url: str
+    mentions: tuple[str, ...]
+    has_foreign_markup: bool
+    is_written_here: bool
+    numbers_are_the_sources: bool
 
-@register.inclusion_tag("issues/_post_body.html")
-def post_excerpt(post: Post, text: str) -> dict[str, Any]:
-    """A slice of the post's text, by the post's rules. Its lines are numbered from 1."""
-    return {"post": post, "blocks": _lay_out(post, text)}
+    @classmethod
+    def of(cls, post: Post) -> Self:
+        thread = post.thread
+        # Some sources do not number their threads, and a reply that was split off has lost its own.
+        is_numbered = _is_from_another_tracker(post) and thread.external_id.isdecimal()
+        return cls(
+            post_id=post.pk,
+            log_key=post.log_key,
+            thread_id=thread.pk,
+            source_url=thread.source_url,
+            mentions=tuple(post.mentions),
+            has_foreign_markup=_has_foreign_markup(post),
+            is_written_here=not post.external_id,
+            numbers_are_the_sources=is_numbered,
+        )
 
 
 @register.simple_tag
-def log_lines(lines: Iterable[Line], post: Post | None) -> SafeString:
+def post_body(post: Post, key_lines: Mapping[int, set[int]]) -> SafeString:
+    """`key_lines` maps a post's id to the lines that stay unfolded and highlighted."""
+    return _html(post.text, _Place.of(post), frozenset(key_lines.get(post.pk, ())), get_language())
+
+
+@register.simple_tag
+def post_excerpt(post: Post, text: str) -> SafeString:
+    """A slice of the post's text, by the post's rules. Its lines are numbered from 1."""
+    return _html(text, _Place.of(post), frozenset(), get_language())
+
+
+@remembering(max_characters=5_000_000)
+def _html(text: str, place: _Place, key_lines: frozenset[int], language: str) -> SafeString:
+    linker = partial(_link, place)
+    blocks: Iterable[Part]
+    if place.has_foreign_markup:
+        blocks = lay_out_imported(text, Origin(place.source_url), key_lines, linker)
+    else:
+        blocks = lay_out(text, key_lines, linker)
+    return render_to_string("issues/_post_body.html", {"place": place, "blocks": blocks})
+
+
+@register.simple_tag
+def log_lines(lines: Iterable[Line], place: _Place | None) -> SafeString:
     """Render a log's lines. A template loop costs ten times as much, and there may be thousands."""
     spans = []
     for line in lines:
         attributes = "" if line.text else ' class="blank"'
-        if post and line.is_key:
-            attributes = f' class="key" id="post-{post.pk}-L{line.number}"'
+        if place and line.is_key:
+            attributes = f' class="key" id="post-{place.post_id}-L{line.number}"'
         html = line.html or escape(line.text)
         spans.append(f'<span data-line="{line.number}"{attributes}>{html}\n</span>')
     return SafeString("".join(spans))
-
-
-def _lay_out(post: Post, text: str, key_lines: Collection[int] = ()) -> Iterable[Part]:
-    linker = partial(_link, post)
-    if _has_foreign_markup(post):
-        return lay_out_imported(text, Origin(post.thread.source_url), key_lines, linker)
-    return lay_out(text, key_lines, linker)
 
 
 def _has_foreign_markup(post: Post) -> bool:
@@ -69,21 +105,20 @@ def _is_from_another_tracker(post: Post) -> bool:
     return local_number((LOCAL_SOURCE, post.external_id)) is None
 
 
-def _link(post: Post, reference: str) -> tuple[int, str] | None:
+def _link(place: _Place, reference: str) -> tuple[int, str] | None:
     """A number is linked unchecked, so that the link tells nothing of a private thread."""
     if reference.startswith("#"):
-        url = _thread_url(post, reference[1:])
+        url = _thread_url(place, reference[1:])
         return (len(reference), url) if url else None
-    name = name_meant(reference[1:], post.mentions)
+    name = name_meant(reference[1:], place.mentions)
     return (1 + len(name), reverse("threads", query={"author": name})) if name else None
 
 
-def _thread_url(post: Post, number: str) -> str | None:
-    if not post.external_id:
+def _thread_url(place: _Place, number: str) -> str | None:
+    if place.is_written_here:
         return reverse("thread", args=[number])
-    # Some sources do not number their threads, and a reply that was split off has lost its source.
-    if _is_from_another_tracker(post) and post.thread.external_id.isdecimal():
-        return reverse("reference", args=[post.thread_id, number])
+    if place.numbers_are_the_sources:
+        return reverse("reference", args=[place.thread_id, number])
     return None
 
 

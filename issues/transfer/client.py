@@ -38,6 +38,10 @@ class MissingError(SourceError):
     """This one address is gone or forbidden. Others may still work."""
 
 
+class DeniedError(MissingError):
+    """It is there, but the token may not do this to it."""
+
+
 class ThrottledError(SourceError):
     """The service asks for a longer pause than this client waits."""
 
@@ -194,6 +198,8 @@ class Client:
         read = HTTPResponse(response.content, response.raw.headers, response.status_code)
         if (seconds := _Retry().get_retry_after(read)) is not None:
             raise ThrottledError(f"HTTP {read.status} from {urlsplit(url).path}.", seconds)
+        if response.status_code == 403:
+            raise DeniedError("HTTP 403. The token may not write there, or the issue is locked.")
         raise _error_for(response)
 
     def _new_session(self, retry_class: type[_Retry]) -> requests.Session:

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from issues.models import Post, Thread
+from django.urls import reverse
+
+from issues.models import Attachment, Post, Thread
 from kb.fixes.reading import Fix
 from kb.links.matches import Match
 from kb.matching.profile import CauseLike
@@ -63,7 +65,15 @@ class Describer:
 
     def post(self, post: Post) -> Result:
         text = _ends_of(post.text, _MAX_POST_CHARACTERS)
-        return {"id": post.pk, "quoted_author": post.author.name, "quoted_text": text}
+        described: Result = {"id": post.pk, "quoted_author": post.author.name, "quoted_text": text}
+        files = [self.file(attachment) for attachment in post.attachments.all()]
+        return described | ({"files": files} if files else {})
+
+    def file(self, attachment: Attachment) -> Result:
+        url = self.url_of(reverse("attachment-content", args=[attachment.pk]))
+        text = attachment.recognized_text
+        shown = {"quoted_text": _ends_of(text, _MAX_POST_CHARACTERS)} if text else {}
+        return {"url": url, "quoted_name": attachment.name, **shown}
 
 
 def _ends_of(text: str, limit: int) -> str:

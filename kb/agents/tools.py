@@ -82,7 +82,11 @@ class Tools:
         thread = access.visible_thread(self.request.user, id)
         panel = panel_for(self.request.user, thread)
         start = (page - 1) * _POSTS_OF_A_PAGE
-        visible = thread.posts.filter(hidden=False).select_related("author")
+        visible = (
+            thread.posts.filter(hidden=False)
+            .select_related("author")
+            .prefetch_related("attachments")
+        )
         posts = list(visible[start : start + _POSTS_OF_A_PAGE + 1])
         return self.describe.thread(thread) | {
             "causes": [self.describe.cause(cause) for cause in panel.causes[:3]],

@@ -3,6 +3,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,7 +32,7 @@ from kb.analysis.voice import VOICE_FILE, Voice
 
 # Raise this when a change of code alters results or index terms. A change of packs or weights
 # alters the version by itself.
-_CODE_VERSION = 6
+_CODE_VERSION = 7
 _MAX_TOOLCHAINS = 3
 _TITLE_SOURCE_CHARACTERS = 4_000
 _EXPLAINED_LINES = 40
@@ -83,7 +84,9 @@ class Analyzer:
         prepared = self._prepare(plain, mask=mask)
         log = parse(plain, prepared.lines, self._grammar(prepared.toolchains))
         spoken = spoken_lines(log) if is_reply else set()
-        causes = [cause for cause in self.causes(log, plain) if cause.line not in spoken]
+        is_only_talk = is_reply and spoken.issuperset(compress(log.lines, log.trouble))
+        found = [] if is_only_talk else self.causes(log, plain)
+        causes = [cause for cause in found if cause.line not in spoken]
         if reports := [*in_xml, *console_reports(prepared.lines)]:
             causes = with_test_causes(causes, reports, text, partial(self._read_test, mask=mask))
         members = Members([text])

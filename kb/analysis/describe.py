@@ -94,7 +94,7 @@ def wording(log: Log, index: int) -> str:
         return text
     for start in range(0, len(text), _WINDOW_STEP_CHARACTERS):
         part = text[start : start + _MAX_TEXT_LENGTH - _WINDOW_STEP_CHARACTERS]
-        if not set(log.grammar.cues.labels(part.encode())).isdisjoint(SPECIFIC):
+        if not set(log.grammar.cues_in(part.encode())).isdisjoint(SPECIFIC):
             space = text.rfind(" ", max(start - 20, 0), start)
             word_start = space + 1 if space >= 0 else start
             return text[word_start : word_start + _MAX_TEXT_LENGTH]

@@ -1,11 +1,15 @@
 """The packs that apply to a text, compiled into one grammar."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from issues.text.patterns import PatternSet, any_of, regex
 from kb.analysis.cues import LEVEL_CUES, MESSAGE_CUES, Cue
 from kb.analysis.pack import Pack
+
+# In one set, the patterns have so many states that RE2 keeps forgetting them.
+_SHARED_SETS = 4
 
 
 class CategoryRule(NamedTuple):
@@ -38,9 +42,9 @@ class Grammar:
         self.prefix_cues = PatternSet(
             [*codes, *((LEVEL_CUES[name], pattern) for name, pattern in labelled("levels"))]
         )
-        self.cues = PatternSet(
-            [*codes, *((MESSAGE_CUES[name], pattern) for name, pattern in labelled("cues"))]
-        )
+        own = [*codes, *_cue_patterns(pack for pack in packs if not pack.always)]
+        shared = tuple(_cue_patterns(pack for pack in packs if pack.always))
+        self._cue_sets = [PatternSet(own), *_shared_sets(shared)]
         self.categories = PatternSet(_category_rules(packs, "categories"))
         self.stages = PatternSet(_category_rules(packs, "stages"))
         self.banners = PatternSet(
@@ -49,6 +53,21 @@ class Grammar:
             for key, banners in pack.environment.items()
             for pattern, wording in banners
         )
+
+    def cues_in(self, message: bytes) -> list[Cue]:
+        return [cue for patterns in self._cue_sets for cue in patterns.labels(message)]
+
+
+def _cue_patterns(packs: Iterable[Pack]) -> Iterator[tuple[Cue, str]]:
+    for pack in packs:
+        for name, patterns in pack.cues.items():
+            yield from ((MESSAGE_CUES[name], pattern) for pattern in patterns)
+
+
+@lru_cache(maxsize=2)
+def _shared_sets(patterns: tuple[tuple[Cue, str], ...]) -> list[PatternSet[Cue]]:
+    """RE2 learns its states as it reads. Every grammar shares these, so they are learnt once."""
+    return [PatternSet(patterns[start::_SHARED_SETS]) for start in range(_SHARED_SETS)]
 
 
 def _category_rules(packs: list[Pack], key: str) -> Iterator[tuple[CategoryRule, str]]:

@@ -24,7 +24,7 @@ def level_reader(grammar: Grammar) -> Callable[[bytes], Level]:
         line = without_escapes(shape.decode(errors="ignore")).encode()
         end = prefix.end() if (prefix := grammar.prefix.match(line)) else 0
         stated = set(grammar.prefix_cues.labels(line[:end]))
-        shown = set(grammar.cues.labels(line[end:].strip()))
+        shown = set(grammar.cues_in(line[end:].strip()))
         if Cue.ERROR_LEVEL in stated:
             return Level.ERROR
         if Cue.WARNING_LEVEL in stated:

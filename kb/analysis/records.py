@@ -98,7 +98,7 @@ class RecordReader:
         if line not in self.known:
             prefix = line[: self._prefix_length(line)]
             message = line[len(prefix) :]
-            cues = self.grammar.cues.labels(message)
+            cues = self.grammar.cues_in(message)
             if prefix:
                 cues += self.grammar.prefix_cues.labels(prefix)
             if message.strip().count(b" ") < _MIN_WORDS - 1 and message.isascii():

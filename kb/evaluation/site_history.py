@@ -10,7 +10,7 @@ from kb.matching.profile import Report
 from kb.matching.replay import History, Labels
 from kb.models import Cause, Feedback
 from kb.search.index import site_sameness
-from kb.search.similar import FIX_STRENGTH
+from kb.search.similar import FIX_FIELDS, fix_strength
 
 _CONFIRMING = (Feedback.Kind.SOLVED, Feedback.Kind.LINKED)
 
@@ -24,7 +24,7 @@ def site_history(threads: ThreadQuerySet) -> History:
     same += [(pk, master) for pk, master in threads.values_list("pk", "duplicate_of") if master]
     different = [pair for pair, kind in decisions.items() if kind == Feedback.Kind.DIFFERENT]
     labels = Labels(_both_ways(same, numbers), _both_ways(different, numbers))
-    strengths = threads.values_list("pk", FIX_STRENGTH)
+    strengths = [(pk, fix_strength(*fix)) for pk, *fix in threads.values_list("pk", *FIX_FIELDS)]
     fixes = {numbers[pk]: FixStrength(strength) for pk, strength in strengths if pk in numbers}
     history = History(list(reports.values()), labels, fixes)
     history.sameness = site_sameness()

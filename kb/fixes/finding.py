@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from issues.models import FixBasis, Post, Thread
+from issues.text.remembering import remembering
 from kb.fixes.judging.conversation import Conversation
 from kb.fixes.judging.judge import Pick, find_fix
 from kb.fixes.judging.messages import Message
@@ -50,9 +51,13 @@ def store(outcomes: Sequence[Outcome]) -> None:
 
 
 def message_of(post: Post, thread: Thread) -> Message:
-    return Message(
-        post.pk, post.author.name, post.text, is_by_asker=post.author_id == thread.author_id
-    )
+    return _message(post.text, post.pk, post.author.name, post.author_id == thread.author_id)
+
+
+@remembering(max_characters=1_000_000)
+def _message(text: str, post_id: int, author: str, is_by_asker: bool) -> Message:
+    """A message keeps what was read in it, so a reply does not have its whole thread read again."""
+    return Message(post_id, author, text, is_by_asker)
 
 
 def _named_by_a_person(thread: Thread, conversation: Conversation) -> Pick | None:

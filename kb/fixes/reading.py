@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
-from django.db.models import Count, F, OuterRef, Q, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import Count, F, Q, QuerySet
 
 from issues.models import FixBasis, Post, Status, Thread
 from kb.fixes.finding import message_of
@@ -88,20 +87,31 @@ def fix_of(thread: Thread) -> Fix | None:
 
 def fixes_of(threads: Iterable[Thread]) -> dict[int, Fix]:
     """Return the threads' fixes by thread id. The caller has checked that they may be seen."""
-    posts = Post.objects.filter(
-        _IS_ACCEPTED | _IS_SELF_ANSWER | _IS_FOUND, thread__in=list(threads), hidden=False
-    )
+    posts = list(_fixing_posts().filter(thread__in=list(threads)))
+    tallies = _tallies(posts)
+    return {post.thread_id: _fix(post, tallies.get(post.pk, Tally())) for post in posts}
+
+
+@cache
+def _fixing_posts() -> QuerySet[Post]:
+    """Built once, since building it takes longer than running it."""
+    posts = Post.objects.filter(_IS_ACCEPTED | _IS_SELF_ANSWER | _IS_FOUND, hidden=False)
     posts = posts.select_related("author", "thread__found_fix__confirmation__author")
-    counted = posts.defer("thread__found_fix__confirmation__text").annotate(
-        worked=_people_who_said(Feedback.Kind.SOLVED), failed=_people_who_said(Feedback.Kind.TRIED)
+    return posts.defer("thread__found_fix__confirmation__text")
+
+
+def _tallies(posts: list[Post]) -> dict[int, Tally]:
+    def people_who_said(kind: str) -> Count:
+        return Count("user", distinct=True, filter=Q(kind=kind))
+
+    feedback = Feedback.objects.filter(answer__in=posts)
+    if not feedback.exists():
+        return {}
+    rows = feedback.shared().order_by().values_list("answer")
+    said = rows.annotate(
+        worked=people_who_said(Feedback.Kind.SOLVED), failed=people_who_said(Feedback.Kind.TRIED)
     )
-    return {post.thread_id: _fix(post, Tally(post.worked, post.failed)) for post in counted}
-
-
-def _people_who_said(kind: str) -> Coalesce:
-    feedback = Feedback.objects.shared().filter(answer=OuterRef("pk"), kind=kind).order_by()
-    people = feedback.values("answer").annotate(people=Count("user", distinct=True))
-    return Coalesce(Subquery(people.values("people")), 0)
+    return {pk: Tally(worked, failed) for pk, worked, failed in said}
 
 
 def _fix(post: Post, feedback: Tally) -> Fix:

@@ -4,15 +4,16 @@ from django.utils.translation import gettext as _
 
 from issues import access
 from issues.models import Delivery, Topic
-from issues.text.plain import plain_text
+from issues.text.split import FENCE
 from issues.text.summary import shorten
 from kb.fixes.reading import Fix
 from kb.links.freshness import State
 from kb.links.panel import Panel, panel_for
+from kb.matching.verdicts import Verdict
 from kb.names import VERDICT_NAMES
 
 _CAUSE_LENGTH = 200
-_FIX_LENGTH = 300
+_FIX_LENGTH = 600
 
 
 def findings_for(delivery: Delivery) -> list[str]:
@@ -32,15 +33,22 @@ def _fix_lines(panel: Panel) -> list[str]:
     if panel.known_issues:
         article = panel.known_issues[0]
         return [f"{_('Known issue')}: {_short(article.fix)}"]
-    if panel.best and panel.best.fix:
-        best = panel.best
-        return [f"{VERDICT_NAMES[best.verdict]} #{best.thread.pk} · {_line(panel.best.fix)}"]
-    return []
+    best = panel.best
+    if best is None:
+        return []
+    case = f"{VERDICT_NAMES[best.verdict]}: #{best.thread.pk} {shorten(best.thread.title)}"
+    # The fix of a case that is only related may do harm, so it is left for the page to explain.
+    return [case, _line(best.fix)] if best.fix and best.verdict == Verdict.SAME else [case]
 
 
 def _line(fix: Fix) -> str:
-    return f"{fix.basis.label}: {_short(fix.excerpt)}"
+    return f"{fix.basis.label}: {_short(fix.excerpt)}" + " …" * fix.is_partial
 
 
 def _short(markdown: str) -> str:
-    return shorten(plain_text(markdown[: 4 * _FIX_LENGTH]), _FIX_LENGTH)
+    """Keep whole lines as they were typed, since people copy commands from them."""
+    lines = [line for line in markdown.splitlines() if line.strip() and not FENCE.match(line)]
+    text = "\n".join(lines)
+    if len(text) <= _FIX_LENGTH:
+        return text
+    return (text[:_FIX_LENGTH].rpartition("\n")[0] or text[:_FIX_LENGTH]) + " …"

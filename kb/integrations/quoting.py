@@ -5,8 +5,15 @@ import re
 from issues.text.split import FENCE, split
 
 _BREAK = "\u200b"
-_SIMPLE_CODE = r"(?<![`\\])`[^`|\\]+`(?!`)"
-_ACTIVE = re.compile(rf"(?P<code>{_SIMPLE_CODE})|(?P<name>@|[#!](?=[0-9A-Z]))|[\\`<>&\[\]|~$]")
+_ACTIVE = re.compile(
+    r"""
+      (?P<code>(?<!`)`[^`]+`(?!`))
+    | (?:!?\[(?P<label>[\w ,.'-]*)\]\()? (?P<url>https?://[^\s<>`()|]*[\w/]) (?(label)\))
+    | (?P<name>@|[\#!](?=[0-9A-Z]))
+    | [\\`<>&\[\]|~$] | ^:(?=-) | (?<=-):$  # The last two would begin a table.
+    """,
+    re.VERBOSE,
+)
 _OTHER_BREAKS = re.compile("[\r\v\f\x85\u2028\u2029]")
 
 
@@ -24,13 +31,15 @@ def quoted_log(line: str) -> str:
 
 
 def in_line(text: str) -> str:
-    """Return one line of prose in which only inline code and emphasis are still markup."""
+    """Return one line of prose whose only markup is inline code, addresses and emphasis."""
     return _ACTIVE.sub(_inert, " ".join(text.split()))
 
 
 def _inert(found: re.Match[str]) -> str:
     if found["code"]:
         return found["code"]
+    if found["url"]:
+        return f"{found['label'] or ''} <{found['url']}>".lstrip()
     return found["name"] + _BREAK if found["name"] else "\\" + found[0]
 
 

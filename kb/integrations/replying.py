@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -12,7 +12,8 @@ from issues import access
 from issues.errors import ConflictError
 from issues.models import Status, Thread, User
 from issues.models.threads import OPEN_IN_SPACE, PUBLIC
-from issues.transfer.client import MissingError
+from issues.transfer.client import DeniedError, MissingError, ThrottledError
+from issues.transfer.records import SourceError
 from issues.transfer.remote import Source
 from kb.fixes.reading import has_sure_fix
 from kb.integrations.services import repository_of, service_of
@@ -27,12 +28,25 @@ _KEPT_CURRENT_FOR = timedelta(days=30)
 
 def answer_new_issues(connection: Connection) -> None:
     """The caller holds the connection's lease, so nobody else writes its comments meanwhile."""
+    problem = None
     for thread in _to_consider(connection).order_by("pk"):
         # Read again for each issue, so that switching replies off takes effect at once.
         live = Connection.objects.filter(pk=connection.pk, is_active=True).first()
-        if live is None or live.replies == Connection.Replies.OFF:
+        if live is None:
             return
-        _consider(live, thread)
+        row = SourceReply.objects.filter(thread=thread)
+        started_at = timezone.now()
+        try:
+            _consider(live, thread)
+        except ThrottledError:
+            raise
+        except SourceError as error:
+            row.update(error=str(error))
+            problem = f"The reply to issue {thread.external_id} was not sent. {error}"
+        else:
+            row.update(error="", checked_at=started_at)
+    if problem:
+        raise SourceError(problem)
 
 
 @transaction.atomic
@@ -48,30 +62,37 @@ def decide(actor: User, reply: SourceReply, *, is_approved: bool, seen_digest: s
 
 
 def _to_consider(connection: Connection) -> QuerySet[Thread]:
-    if connection.replies_since is None:
-        return Thread.objects.none()
+    """Return the new issues, and those whose comment may have to change."""
     now = timezone.now()
-    is_new = Q(created_at__gte=max(connection.replies_since, now - _NEW_FOR), status=Status.OPEN)
     quotable = _quotable(connection).filter(pk=OuterRef("case"))
-    is_live = Q(created_at__gte=now - _KEPT_CURRENT_FOR) | ~Q(state=State.SENT) | ~Exists(quotable)
-    followed = connection.source_replies.filter(is_live)
-    threads = Thread.objects.filter(source=connection.source, jobs=None)
-    return threads.filter((is_new & ~has_sure_fix()) | Q(pk__in=followed.values("thread")))
+    has_changed = Q(case__updated_at__gt=F("checked_at")) | Q(
+        thread__updated_at__gt=F("checked_at")
+    )
+    is_recent = Q(created_at__gte=now - _KEPT_CURRENT_FOR)
+    is_outdated = ~Q(comment_id="") & (has_changed | ~Q(error="") | ~Exists(quotable))
+    followed = connection.source_replies.filter(is_recent | is_outdated)
+    wanted = Q(pk__in=followed.values("thread"))
+    if connection.replies_since:
+        since = max(connection.replies_since, now - _NEW_FOR)
+        wanted |= Q(created_at__gte=since, status=Status.OPEN) & ~has_sure_fix()
+    return Thread.objects.filter(wanted, source=connection.source, jobs=None)
 
 
 def _consider(connection: Connection, thread: Thread) -> None:
     reply = SourceReply.objects.filter(thread=thread).first()
+    is_off = connection.replies == Connection.Replies.OFF
     if reply and reply.state == State.DISMISSED and not reply.comment_id:
         return
     comment = suggestion_for(connection, thread, relink=True)
     if reply is None:
-        if comment is None:
+        if comment is None or is_off:
             return
         reply = SourceReply.objects.create(thread=thread, connection=connection, state=State.DRAFT)
     row = SourceReply.objects.filter(pk=reply.pk)
+    if not reply.comment_id and (is_off or not thread.is_unsolved):
+        comment = None
     # An approved reply may have reached the source just before a crash.
-    is_out = bool(reply.comment_id) or reply.state == State.APPROVED
-    if not is_out and (comment is None or not thread.is_unsolved):
+    if comment is None and not reply.comment_id and reply.state != State.APPROVED:
         row.filter(state=State.DRAFT).delete()
         return
     comment = comment or withdrawal_for(connection, thread)
@@ -109,10 +130,10 @@ def _send(connection: Connection, reply: SourceReply, comment: Comment) -> None:
     row.update(state=State.APPROVED, approved_digest=comment.digest)
     try:
         comment_id = _write(connection, reply, comment)
-    except MissingError as error:
-        # The issue is locked, or someone has deleted the comment. Neither is argued with.
-        row.update(state=State.DISMISSED, comment_id="", error=str(error))
-        return
+    except DeniedError:
+        raise
+    except MissingError:
+        comment_id = ""  # Someone has deleted the comment or the issue, which is not argued with.
     state = State.SENT if comment_id else State.DISMISSED
     row.update(state=state, comment_id=comment_id, case=comment.case, sent_digest=comment.digest)
 

@@ -94,6 +94,7 @@ def _text(connection: Connection, thread: Thread, match: Match, fix: Fix, cause:
         quoted_log(cause),
         _("This was suggested there:") if is_likely else _("This worked there:"),
         quoted(fix.excerpt),
+        _("That is part of the answer. The link has all of it.") if fix.is_partial else "",
         _("Why: %(reasons)s.") % {"reasons": in_line("; ".join(reasons))} if reasons else "",
         "_" + _("Dejalog wrote this by itself, and may be wrong. It closes nothing.") + "_",
     ]

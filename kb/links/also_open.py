@@ -24,6 +24,8 @@ def also_open_ids(
 
     `own` is the place of the thread that the causes are from, which a maintainer may have chosen.
     """
+    if not (own or failure_keys(causes)):
+        return []
     signatures = [key for key in failure_keys(causes) if not (own and key == own.signature)]
     keys = FailureKey.objects.filter(signature__in=signatures)
     in_failure = Q(failure__in=keys.values("failure")) | Q(failure=own.failure_id if own else None)

@@ -21,7 +21,10 @@ class Example(NamedTuple):
 
 def corrected_examples() -> list[Example]:
     """Return the newest. Only public threads teach, since everyone sees the result."""
-    corrections = Correction.objects.exclude(category="").filter(
+    corrected = Correction.objects.filter(category__gt="")
+    if not corrected.exists():
+        return []
+    corrections = corrected.filter(
         thread__in=Thread.objects.public(), thread__causes__rank=0, thread__causes__is_vague=False
     )
     rows = corrections.order_by("-thread").values_list("thread__causes__text", "category")

@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from kb.matching import terms
@@ -37,9 +38,15 @@ def closeness(mine: Profile, theirs: Profile) -> Closeness:
 
 def _names_chip_of(report: Profile, other: Profile) -> bool:
     chip = other.environment.get("chip", "")
-    models = [word for word in terms.words(chip) if not word.isalpha()]
-    is_in_text = any(terms.term_hash(model.casefold()) in report.vector for model in models)
-    return is_in_text or (bool(chip) and chip == report.environment.get("chip"))
+    if not chip:
+        return False
+    is_same = chip == report.environment.get("chip")
+    return is_same or any(model in report.vector for model in _model_terms(chip))
+
+
+@lru_cache(maxsize=1_024)
+def _model_terms(chip: str) -> list[int]:
+    return [terms.term_hash(word.casefold()) for word in terms.words(chip) if not word.isalpha()]
 
 
 def _version_gap(mine: Profile, theirs: Profile) -> int | None:

@@ -51,7 +51,9 @@ def evidence_of(
     # The setting decides beside a symptom, but counts for less beside a specific line.
     shares = {"symptom" if is_symptom else "specific": agreement, "apart": 1 - agreement}
     for kind, share in shares.items():
-        evidence |= {f"{kind}.{name}": share * value for name, value in setting.items()}
+        evidence |= {
+            f"{kind}.{name}": share * value for name, value in setting.items() if share and value
+        }
     return evidence
 
 

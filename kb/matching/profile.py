@@ -6,12 +6,16 @@ import zlib
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from itertools import filterfalse, islice, pairwise
 from operator import itemgetter
 from typing import Protocol
 
+import numpy as np
+
 from kb.analysis.results import Quote
 from kb.matching import terms
+from kb.matching.packed import Hashes, PackedVector
 
 Vector = dict[int, int]  # Term hash to weight. Its length, as a vector, is UNIT.
 
@@ -70,9 +74,17 @@ class Profile:
     causes: Sequence[CauseLike]
     created_at: datetime
     environment: Mapping[str, str]
-    vector: Vector
+    vector: Mapping[int, int]
     pairs: Collection[int]  # Hashes of neighbouring words.
     lines: Collection[int] = ()  # Hashes of lines, by which a site's boilerplate is known.
+
+    @cached_property
+    def packed(self) -> PackedVector:
+        return PackedVector.of(self.vector)
+
+    @cached_property
+    def pair_hashes(self) -> Hashes:
+        return np.sort(np.fromiter(self.pairs, np.int64))
 
 
 def profile_of(

@@ -5,7 +5,6 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
-from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -13,7 +12,7 @@ from typing import NamedTuple, Protocol
 from kb.matching.agreement import Agreement, best_agreement, failure_keys
 from kb.matching.environments import closeness
 from kb.matching.evidence import Evidence, evidence_of
-from kb.matching.features import days_between, features_of, idf
+from kb.matching.features import Comparison, idf
 from kb.matching.profile import Profile, Report, Vector, line_keys, profile_of
 from kb.matching.sameness import SAME, Weights, probability_of
 from kb.matching.terms import term_hash, terms_of
@@ -35,7 +34,7 @@ _BOILERPLATE_THREADS = 10
 class Neighbour(NamedTuple):
     id: int
     score: float  # Rough, from the terms that it shares.
-    created_at: datetime
+    created_at: float  # A timestamp. Making hundreds of datetimes takes longer than the query.
 
 
 class Corpus(Protocol):
@@ -102,27 +101,23 @@ def candidates_for(report: Report, corpus: Corpus, also: Iterable[int] = ()) -> 
     total = line_counts.get(EVERY_THREAD, 0)
     boilerplate_count = max(_BOILERPLATE_THREADS, _BOILERPLATE_SHARE * total)
     query = profile_of(report, lambda line: line_counts.get(line, 0) > boilerplate_count)
-    counts = dict(corpus.counts(query.vector))
+    counts = corpus.counts(query.vector)
     profiles = corpus.profiles({*_shortlist(query, corpus, counts, total), *also})
-    their_terms = {term for profile in profiles.values() for term in profile.vector}
-    counts |= corpus.counts(their_terms - query.vector.keys())
-    return _compared(query, profiles, counts, total, corpus.sameness())
+    return _compared(query, profiles, corpus, total) if profiles else []
 
 
 def _compared(
-    query: Profile,
-    profiles: Mapping[int, Profile],
-    counts: Mapping[int, int],
-    total: int,
-    weights: Weights,
+    query: Profile, profiles: Mapping[int, Profile], corpus: Corpus, total: int
 ) -> list[Candidate]:
     @cache
     def rarity(word: str) -> float:
-        return idf(counts.get(term_hash(terms_of(word)[0]), 0), total) / idf(0, total)
+        return idf(comparison.counts.get(term_hash(terms_of(word)[0]), 0), total) / idf(0, total)
 
     others = list(profiles.values())
     pairs = [best_agreement(query.causes, other.causes) for other in others]
-    similarities = features_of(query, others, pairs, counts, total)
+    comparison = Comparison(query, others, corpus.counts, total)
+    similarities = comparison.features(pairs)
+    weights = corpus.sameness()
     # A line that turns up in reports of all kinds is a symptom. One that CI repeats is not.
     crowds = Counter(
         pair.mine.signature
@@ -145,9 +140,10 @@ def _compared(
 
 def _shortlist(query: Profile, corpus: Corpus, counts: Mapping[int, int], total: int) -> set[int]:
     def with_age(neighbour: Neighbour) -> float:
-        days = days_between(neighbour.created_at, query.created_at)
+        days = abs(asked_at - neighbour.created_at) / 86_400
         return float(neighbour.score / (1 + days) ** _AGE_EXPONENT)
 
+    asked_at = query.created_at.timestamp()
     terms = _rarest_terms(query, counts, total)
     closest = corpus.closest(terms) if terms else []
     by_text = closest[:_BY_TEXT]

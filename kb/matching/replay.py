@@ -167,7 +167,10 @@ class Question:
     def closest(self, query: Vector) -> list[Neighbour]:
         best = self.history.postings.best(query, self.allowed, MAX_CLOSEST)
         reports = self.history.reports
-        return [Neighbour(number, score, reports[number].created_at) for number, score in best]
+        return [
+            Neighbour(number, score, reports[number].created_at.timestamp())
+            for number, score in best
+        ]
 
     def with_failures(self, keys: Collection[str]) -> Iterable[int]:
         numbers = {number for key in keys for number in self.history.by_failure[key]}

@@ -72,6 +72,7 @@ class SourceReply(models.Model):
     comment_id = models.CharField(max_length=50, blank=True)
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
+    checked_at = models.DateTimeField(default=timezone.now)  # When its words were last made.
 
     def __str__(self) -> str:
         return f"reply to thread {self.thread_id}"

@@ -40,6 +40,7 @@ class IndexEntry(models.Model):
     """One thread's terms, packed."""
 
     thread = models.OneToOneField(Thread, models.CASCADE, primary_key=True, related_name="+")
+    stamp = models.IntegerField(default=0)  # Drawn at random whenever it is stored.
     scopes = models.JSONField(default=list)  # In which its terms are counted.
     vector = models.BinaryField(default=bytes)
     search_only = models.BinaryField(default=bytes)

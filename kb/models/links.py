@@ -71,6 +71,9 @@ class LinkGeneration(models.Model):
     built = models.PositiveIntegerField(default=0)
     # The audiences whose links are to be rebuilt. The others' stay just as they are.
     stale_for = models.PositiveSmallIntegerField(default=EVERY_AUDIENCE.value)
+    # What the worker last finished with: see `kb.pipeline.standing`.
+    settled_standing = models.CharField(max_length=20, blank=True, default="")
+    settled_revision = models.PositiveIntegerField(default=0)
 
     def __str__(self) -> str:
         return f"links of thread {self.thread_id}: {self.built} of {self.requested}"

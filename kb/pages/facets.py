@@ -1,7 +1,6 @@
 """The counts beside a list of threads, and the filters that are in force."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from django.db.models import QuerySet
@@ -13,17 +12,7 @@ from issues.filters import QUEUES
 from issues.models import Priority, Space, Status, Thread
 from kb.failures.filters import OUTCOME_NAMES
 from kb.names import CATEGORY_NAMES, ENVIRONMENT_NAMES, toolchain_names
-
-MAX_COUNTED = 5_000
-_MAX_VALUES = 6
-_COUNTED_FIELDS = (
-    "status",
-    "space",
-    "label_names",
-    "diagnosis__category",
-    "diagnosis__toolchain",
-    "diagnosis__environment",
-)
+from kb.pages.tally import MAX_COUNTED, Commonest, tally_of
 
 
 @dataclass(frozen=True)
@@ -45,31 +34,24 @@ class Counts:
 
 
 def counts_of(threads: QuerySet[Thread], query: QueryDict, spaces: list[Space]) -> Counts:
-    """Count the newest threads alone, so that a large site's list stays quick."""
-    newest = threads.order_by("-pk")[:MAX_COUNTED]
-    rows = list(newest.values_list(*_COUNTED_FIELDS, named=True))
+    tally = tally_of(threads)
     slugs = {space.pk: space.slug for space in spaces} if len(spaces) > 1 else {}
     wordings = _wordings(spaces)
 
-    def facet(name: str, values: Iterator[str | None]) -> list[Choice]:
-        commonest = Counter(filter(None, values)).most_common(_MAX_VALUES)
+    def facet(name: str, commonest: Commonest) -> list[Choice]:
         return [_choice(query, name, value, wordings[name](value), n) for value, n in commonest]
 
-    def facts(key: str) -> Iterator[str]:
-        environments = (row.diagnosis__environment or {} for row in rows)
-        return (f"{key}:{one[key]}" for one in environments if key in one)
-
+    in_spaces = [(slugs[pk], count) for pk, count in tally.commonest["space"] if pk in slugs]
     facets: list[tuple[StrOrPromise, list[Choice]]] = [
-        (_("Status"), facet("status", (row.status for row in rows))),
-        (_("Space"), facet("space", (slugs.get(row.space) for row in rows))),
-        (_("Category"), facet("category", (row.diagnosis__category for row in rows))),
-        (_("Toolchain"), facet("toolchain", (row.diagnosis__toolchain for row in rows))),
-        (_("Version"), facet("environment", facts("toolkit"))),
-        (ENVIRONMENT_NAMES["chip"], facet("environment", facts("chip"))),
-        (_("Label"), facet("label", (name for row in rows for name in row.label_names))),
+        (_("Status"), facet("status", tally.commonest["status"])),
+        (_("Space"), facet("space", in_spaces)),
+        (_("Category"), facet("category", tally.commonest["category"])),
+        (_("Toolchain"), facet("toolchain", tally.commonest["toolchain"])),
+        (_("Version"), facet("environment", tally.commonest["toolkit"])),
+        (ENVIRONMENT_NAMES["chip"], facet("environment", tally.commonest["chip"])),
+        (_("Label"), facet("label", tally.commonest["label"])),
     ]
-    total = len(rows) if len(rows) < MAX_COUNTED else threads.count()
-    return Counts(total, [(name, choices) for name, choices in facets if choices])
+    return Counts(tally.total, [(name, choices) for name, choices in facets if choices])
 
 
 def filters_in_force(query: QueryDict, spaces: list[Space]) -> list[Choice]:

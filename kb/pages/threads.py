@@ -20,7 +20,8 @@ from kb.failures.filters import SortedAnalysedThreadFilter
 from kb.known_issues.articles import holding_words
 from kb.lookup import lookup
 from kb.models import Cause
-from kb.pages.facets import MAX_COUNTED, counts_of, filters_in_force
+from kb.pages.facets import counts_of, filters_in_force
+from kb.pages.tally import MAX_COUNTED
 from kb.search.query import FILTERS, MAX_QUERY_LENGTH, Query
 from kb.search.words import LAST_PAGE, Hit, search
 

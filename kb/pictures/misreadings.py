@@ -13,14 +13,15 @@ _WORD = re.compile(r"\b(?=[0-9]*[A-Za-z])\w{3,40}\b", re.ASCII)
 # The model also reads Chinese, and gives its punctuation for that of a log.
 _WIDE_PUNCTUATION = re.compile(r"(?<=[ -~])[：，；（）](?=[ -~]|$)", re.MULTILINE)
 _NARROW = {"：": ": ", "，": ", ", "；": "; ", "（": "(", "）": ")"}
-_ZERO_IN_CAPITALS = re.compile(r"(?<=[A-Z]{2})0(?=[A-Z](?![A-Z]*[0-9]))")
+# A lone zero among letters. "T0KEN" must be mended on any site, or its value is not masked.
+_ZERO_IN_A_WORD = re.compile(r"(?<![^\W_])(?![0a-fA-F]+\b)([A-Za-z]+)0([A-Za-z]+)(?![^\W_])")
 _MAX_WORDS = 300
 _MAX_PLACES = 10
 
 
 def mended(text: str, corpus: SiteCorpus) -> str:
     text = _WIDE_PUNCTUATION.sub(lambda found: _NARROW[found[0]], text)
-    text = _ZERO_IN_CAPITALS.sub("O", text)
+    text = _ZERO_IN_A_WORD.sub(_with_letter_o, text)
     words = list(dict.fromkeys(_WORD.findall(text)))
     known = corpus.counts(map(hash_of, words))
     unknown = [word for word in words if not known.get(hash_of(word))][:_MAX_WORDS]
@@ -32,6 +33,13 @@ def mended(text: str, corpus: SiteCorpus) -> str:
         return max(held, key=held.__getitem__, default=word)
 
     return _WORD.sub(lambda found: best(found[0]), text)
+
+
+def _with_letter_o(found: re.Match[str]) -> str:
+    before, after = found.groups()
+    if after.isupper():
+        return f"{before}O{after}"
+    return f"{before}o{after}" if len(after) > 1 else found[0]
 
 
 def _readings(word: str) -> Iterator[str]:

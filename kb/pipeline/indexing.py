@@ -21,7 +21,7 @@ from kb.search import index
 
 
 @transaction.atomic
-def store(*readings: Reading) -> list[Thread]:
+def store(*readings: Reading, expires_links: bool = True) -> list[Thread]:
     """Store the readings and return their threads, skipping any that changed since it was read."""
     current = _lock_unchanged(readings)
     threads = [reading.thread for reading in current]
@@ -44,7 +44,8 @@ def store(*readings: Reading) -> list[Thread]:
     grouping.regroup(threads, outdated)
     hits.recount(threads)
     index.store([(reading.thread, reading.profile, reading.search_terms) for reading in current])
-    _expire_links_from_and_to(threads)
+    if expires_links:
+        _expire_links_from_and_to(threads)
     return threads
 
 

@@ -1,38 +1,37 @@
-"""The postings index. No other module touches its tables."""
+"""The postings index."""
 
+import secrets
 import struct
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import starmap
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
-from django.db import connection, transaction
+from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
-from django.db.models.expressions import RawSQL
 from numpy.typing import NDArray
 
 from issues.models import FixBasis, Thread
+from kb.matching.packed import pack, unpack
 from kb.matching.profile import Profile, Vector
 from kb.matching.ranking import EVERY_THREAD, MAX_BY_SIGNATURE, MAX_CLOSEST, Neighbour
 from kb.matching.sameness import Weights, shipped_sameness, shipped_version
-from kb.models import Cause, IndexEntry, Posting, Refit, TermChange
+from kb.models import Cause, IndexEntry, Posting, Refit
+from kb.search.counts import counts_of, leave_changes
+from kb.search.profiles import profiles_of
 from kb.search.scopes import PUBLIC, salt_of, scopes_of
+from kb.search.sql import Timestamp, batches, picked, rows_of
 
 Alternatives = Sequence[Collection[int]]  # Met by a thread that holds all the terms of one.
 
 _MAX_REQUIREMENTS = 16
-_ROWS_PER_STATEMENT = 2_000
 _FIRST_LOOK = 800
 _SPARSE = 0.1
 _MAX_FIXED_BY_SIGNATURE = 10
 _FEW = 20_000
-_MAX_CHANGES_AT_ONCE = 500
-_COUNTING_LOCK = 0x7465726D
-_WEIGHTED_TERM = struct.Struct("<qh")
 
 
 def store(threads: Sequence[tuple[Thread, Profile, set[int]]]) -> None:
@@ -40,16 +39,17 @@ def store(threads: Sequence[tuple[Thread, Profile, set[int]]]) -> None:
     entries = [
         IndexEntry(
             thread_id=thread.pk,
+            stamp=secrets.randbits(31),
             scopes=scopes_of(thread),
-            vector=_pack(profile.vector),
-            search_only=_pack(dict.fromkeys(searchable - profile.vector.keys(), 0)),
+            vector=pack(profile.vector),
+            search_only=pack(dict.fromkeys(searchable - profile.vector.keys(), 0)),
             pairs=_pack_keys(profile.pairs),
             lines=_pack_keys(profile.lines),
         )
         for thread, profile, searchable in threads
     ]
     old = IndexEntry.objects.in_bulk([entry.pk for entry in entries])
-    fields = ["scopes", "vector", "search_only", "pairs", "lines"]
+    fields = ["stamp", "scopes", "vector", "search_only", "pairs", "lines"]
     IndexEntry.objects.bulk_create(
         entries, update_conflicts=True, update_fields=fields, unique_fields=["thread"]
     )
@@ -58,29 +58,6 @@ def store(threads: Sequence[tuple[Thread, Profile, set[int]]]) -> None:
 
 def on_entry_deleted(instance: IndexEntry, **kwargs: Any) -> None:
     _replace([(instance, IndexEntry(thread_id=instance.thread_id))])
-
-
-def update_counts() -> None:
-    """Add up the counts that writers have left, unless another is at it. The sweeper retries."""
-    if not TermChange.objects.exists():
-        return
-    with transaction.atomic(), connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            cursor.execute("SELECT pg_try_advisory_xact_lock(%s)", [_COUNTING_LOCK])
-            if cursor.fetchone() != (True,):
-                return
-        waiting = dict(
-            TermChange.objects.order_by("pk").values_list("pk", "steps")[:_MAX_CHANGES_AT_ONCE]
-        )
-        totals: Counter[int] = Counter()
-        for steps in waiting.values():
-            totals.update(_unpack(steps))
-        for rows in _batches(sorted(totals.items())):
-            cursor.execute(
-                f"INSERT INTO kb_term (hash, threads) VALUES {_rows(rows)} "  # noqa: S608
-                "ON CONFLICT (hash) DO UPDATE SET threads = kb_term.threads + excluded.threads"
-            )
-        TermChange.objects.filter(pk__in=waiting).delete()
 
 
 @dataclass(frozen=True)
@@ -97,10 +74,10 @@ class SiteCorpus:
 
     def counts(self, keys: Iterable[int]) -> dict[int, int]:
         if self.scopes == [PUBLIC]:
-            return _counts(keys)
+            return counts_of(keys)
         terms = {key ^ salt_of(scope): key for key in keys for scope in self.scopes}
         totals: Counter[int] = Counter()
-        for salted, count in _counts(terms).items():
+        for salted, count in counts_of(terms).items():
             totals[terms[salted]] += count
         return totals
 
@@ -114,7 +91,7 @@ class SiteCorpus:
         while len(unchecked) and len(found) < MAX_CLOSEST:
             scores = dict(unchecked[:batch_size].tolist())
             unchecked = unchecked[batch_size:]
-            times = dict(picked(self.threads, scores).values_list("pk", "created_at"))
+            times = dict(picked(self.threads, scores).values_list("pk", Timestamp("created_at")))
             found += [
                 Neighbour(pk, score, times[pk]) for pk, score in scores.items() if pk in times
             ]
@@ -147,22 +124,7 @@ class SiteCorpus:
             yield from found
 
     def profiles(self, ids: Collection[int]) -> dict[int, Profile]:
-        causes = defaultdict(list)
-        for cause in Cause.objects.filter(thread__in=ids).defer("context"):
-            causes[cause.thread_id].append(cause)
-        entries = IndexEntry.objects.filter(thread__in=ids)
-        rows = entries.values_list(
-            "thread",
-            "thread__title",
-            "thread__created_at",
-            "thread__diagnosis__environment",
-            "vector",
-            "pairs",
-        )
-        return {
-            pk: Profile(title, causes[pk], asked, facts or {}, _unpack(vector), _unpack_keys(pairs))
-            for pk, title, asked, facts, vector, pairs in rows
-        }
+        return profiles_of(ids)
 
     def sameness(self) -> Weights:
         return site_sameness()
@@ -173,21 +135,15 @@ def site_sameness() -> Weights:
     return refit.weights if refit else shipped_sameness()
 
 
-def picked(among: QuerySet[Thread], ids: Collection[int]) -> QuerySet[Thread]:
-    """Return `among.filter(pk__in=ids)`, put so that SQLite does not walk a status's threads."""
-    listed = RawSQL(_rows([tuple(ids)])[1:-1] if ids else "NULL", ())  # noqa: S611
-    return Thread.objects.filter(Exists(among.filter(pk=OuterRef("pk"))), pk__in=listed)
-
-
 def _scored(query: Vector) -> NDArray[np.int64]:
     """Return rows of id and score for threads with any term, best first. NumPy beats GROUP BY."""
-    listed = (
+    joined = (
         "string_agg({}::text, ',')" if connection.vendor == "postgresql" else "group_concat({})"
     )
     statement = f"""
-        WITH wanted (term, weight) AS (VALUES {_rows(query.items())})
-        SELECT {listed.format("posting.thread_id")},
-               {listed.format("(posting.weight * wanted.weight)")}
+        WITH wanted (term, weight) AS (VALUES {rows_of(query.items())})
+        SELECT {joined.format("posting.thread_id")},
+               {joined.format("(posting.weight * wanted.weight)")}
         FROM wanted JOIN kb_posting posting ON posting.term = wanted.term
         WHERE posting.weight > 0
     """  # noqa: S608
@@ -205,7 +161,7 @@ class Holders:
     """The threads that meet every one of some requirements."""
 
     def __init__(self, requirements: Sequence[Alternatives], among: QuerySet[Thread]) -> None:
-        self.counts = _counts({term for one in requirements for terms in one for term in terms})
+        self.counts = counts_of({term for one in requirements for terms in one for term in terms})
         rarest, *others = sorted(requirements, key=self._cost)[:_MAX_REQUIREMENTS]
         self.terms = {term for one in (rarest, *others) for terms in one for term in terms}
         postings = Posting.objects.filter(term__in=[self._rarest(one)[0] for one in rarest])
@@ -250,8 +206,8 @@ def _replace(entries: Sequence[tuple[IndexEntry, IndexEntry]]) -> None:
     postings: list[tuple[int, int, int]] = []
     changes: Counter[int] = Counter()
     for old, new in entries:
-        had, has = (_unpack(entry.search_only) | _unpack(entry.vector) for entry in (old, new))
-        for terms in _batches([term for term, weight in had.items() if has.get(term) != weight]):
+        had, has = (unpack(entry.search_only) | unpack(entry.vector) for entry in (old, new))
+        for terms in batches([term for term, weight in had.items() if has.get(term) != weight]):
             Posting.objects.filter(thread=new.thread_id, term__in=terms).delete()
         postings += [
             (term, new.thread_id, weight) for term, weight in has.items() if had.get(term) != weight
@@ -260,55 +216,16 @@ def _replace(entries: Sequence[tuple[IndexEntry, IndexEntry]]) -> None:
         changes.update(_counted_keys(new, has))
     postings.sort(key=itemgetter(0))
     with connection.cursor() as cursor:
-        for rows in _batches(postings):
-            cursor.execute(f"INSERT INTO kb_posting (term, thread_id, weight) VALUES {_rows(rows)}")  # noqa: S608
-    if steps := {term: step for term, step in changes.items() if step}:
-        TermChange.objects.create(steps=_pack(steps))
-        transaction.on_commit(update_counts, robust=True)
+        for rows in batches(postings):
+            cursor.execute(
+                f"INSERT INTO kb_posting (term, thread_id, weight) VALUES {rows_of(rows)}"
+            )
+    leave_changes({term: step for term, step in changes.items() if step})
 
 
 def _counted_keys(entry: IndexEntry, terms: Iterable[int]) -> list[int]:
     keys = {EVERY_THREAD, *terms, *_unpack_keys(entry.lines)}
     return [key ^ salt for salt in map(salt_of, entry.scopes) for key in keys]
-
-
-def _counts(keys: Iterable[int]) -> dict[int, int]:
-    with connection.cursor() as cursor:
-        # One value, not thousands, is far quicker to parse and to plan.
-        listed = ",".join(map(str, sorted(keys)))
-        if connection.vendor == "postgresql":
-            cursor.execute(
-                "SELECT hash, threads FROM kb_term WHERE hash = ANY(%s::bigint[])",
-                [f"{{{listed}}}"],
-            )
-        else:
-            cursor.execute(
-                "SELECT hash, threads FROM json_each(%s) CROSS JOIN kb_term ON hash = value",
-                [f"[{listed}]"],
-            )
-        return dict(cursor.fetchall())
-
-
-def _rows(rows: Iterable[tuple[int, ...]]) -> str:
-    """SQL rows. The `d` format takes integers alone, so no text can reach a statement this way."""
-    rows = list(rows)
-    template = f"({','.join(['{:d}'] * len(rows[0]))})"
-    return ",".join(starmap(template.format, rows))
-
-
-def _batches(rows: Sequence[Any]) -> Iterator[Sequence[Any]]:
-    return (
-        rows[start : start + _ROWS_PER_STATEMENT]
-        for start in range(0, len(rows), _ROWS_PER_STATEMENT)
-    )
-
-
-def _pack(vector: Vector) -> bytes:
-    return b"".join([_WEIGHTED_TERM.pack(term, vector[term]) for term in sorted(vector)])
-
-
-def _unpack(packed: bytes | memoryview) -> Vector:
-    return dict(_WEIGHTED_TERM.iter_unpack(packed))
 
 
 def _pack_keys(keys: Collection[int]) -> bytes:

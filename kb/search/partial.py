@@ -9,7 +9,8 @@ from kb.matching.features import idf
 from kb.matching.profile import UNIT
 from kb.matching.ranking import EVERY_THREAD
 from kb.search.concepts import Concept
-from kb.search.index import SiteCorpus, picked, weights_of
+from kb.search.index import SiteCorpus, weights_of
+from kb.search.sql import picked
 
 _MAX_CONCEPTS = 12
 _MAX_TERMS_OF_A_WORDING = 4

@@ -1,10 +1,10 @@
 """Rank some of the site's threads against a report."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
-from django.db.models import Case, Exists, OuterRef, Q, When
+from django.db.models import Exists, OuterRef
 
 from issues.duplicates import master_ids
 from issues.models import FixBasis, Status, Thread
@@ -18,16 +18,12 @@ from kb.matching.ranking import Candidate, candidates_for
 from kb.meaning import nearness
 from kb.meaning.encoders import Vector
 from kb.models import Feedback
-from kb.search.index import SiteCorpus, picked
+from kb.search.index import SiteCorpus
 from kb.search.questions import reworded
+from kb.search.sql import picked
 
 _BY_MEANING = 30
-FIX_STRENGTH = Case(
-    When(accepted_post__isnull=False, then=FixStrength.CONFIRMED.value),
-    When(fix_basis=FixBasis.CONFIRMED, then=FixStrength.CONFIRMED.value),
-    When(Q(fix_basis=FixBasis.LIKELY) | ~Q(fixed_in=""), then=FixStrength.LIKELY.value),
-    default=FixStrength.NONE.value,
-)
+FIX_FIELDS = ("accepted_post", "fix_basis", "fixed_in")
 _VOTES: dict[str, int] = {Feedback.Kind.SOLVED: 1, Feedback.Kind.DIFFERENT: -1}
 
 
@@ -55,18 +51,36 @@ def find_similar(
     report = reworded(report, corpus)
     votes = _votes(report.causes, corpus, own)
     candidates = _candidates(report, corpus, vector, [*votes, *_in_own_space(report, corpus, own)])
-    master_of = master_ids([candidate.id for candidate in candidates], masters)
-    rows = picked(masters, set(master_of.values())).values_list("pk", FIX_STRENGTH, "space")
-    offered = {
-        pk: Target(pk, FixStrength(fix), is_elsewhere=own is not None and own.space_id != space_id)
-        for pk, fix, space_id in rows
-    }
+    ids = [candidate.id for candidate in candidates]
+    offered = _targets(ids, masters, own)
+    master_of = {pk: pk for pk in offered} | master_ids(set(ids) - offered.keys(), masters)
+    if further := set(master_of.values()) - offered.keys():
+        offered |= _targets(further, masters, own)
     targets = {
         pk: offered[master]._replace(votes=votes[master] or votes[pk])
         for pk, master in master_of.items()
         if master in offered
     }
     return in_order(report, candidates, targets)
+
+
+def _targets(
+    ids: Collection[int], masters: ThreadQuerySet, own: Thread | None
+) -> dict[int, Target]:
+    """Describe those of the threads that can be offered as they are."""
+    rows = picked(masters, ids).filter(duplicate_of=None)
+    return {
+        pk: Target(
+            pk, fix_strength(*fix), is_elsewhere=own is not None and own.space_id != space_id
+        )
+        for pk, space_id, *fix in rows.values_list("pk", "space", *FIX_FIELDS)
+    }
+
+
+def fix_strength(accepted_id: int | None, basis: str | None, fixed_in: str) -> FixStrength:
+    if accepted_id or basis == FixBasis.CONFIRMED:
+        return FixStrength.CONFIRMED
+    return FixStrength.LIKELY if fixed_in or basis == FixBasis.LIKELY else FixStrength.NONE
 
 
 def _candidates(
@@ -90,10 +104,11 @@ def _in_own_space(report: Report, corpus: SiteCorpus, own: Thread | None) -> Ite
 
 def _votes(causes: Sequence[CauseLike], corpus: SiteCorpus, own: Thread | None) -> Counter[int]:
     """Add up, by target id, what was decided in other threads with one of these failures."""
-    feedback = Feedback.objects.shared().filter(
-        Exists(corpus.threads.filter(pk=OuterRef("target"))), signature__in=failure_keys(causes)
-    )
     votes: Counter[int] = Counter()
+    about_them = Feedback.objects.filter(signature__in=failure_keys(causes))
+    if not about_them.exists():
+        return votes
+    feedback = about_them.shared().filter(Exists(corpus.threads.filter(pk=OuterRef("target"))))
     for (_thread_id, target_id), kind in feedback.exclude(thread=own).decisions().items():
         votes[target_id] += _VOTES.get(kind, 0)
     return votes

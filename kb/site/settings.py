@@ -120,6 +120,7 @@ TEMPLATES = [
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
+                "django.template.context_processors.i18n",
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
@@ -261,14 +262,21 @@ CELERY_BROKER_TRANSPORT_OPTIONS = (
     # A post must not wait for a broker that is down: the sweeper sends what it could not.
     else {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 10}
 )
+_IN_MEMORY = "django.core.cache.backends.locmem.LocMemCache"
+CACHES: dict[str, dict[str, object]] = {
+    "default": {"BACKEND": _IN_MEMORY},
+    # Each process keeps its own, since a fragment's key holds all that it shows.
+    "fragments": {
+        "BACKEND": _IN_MEMORY,
+        "LOCATION": "fragments",
+        "OPTIONS": {"MAX_ENTRIES": 5_000},
+    },
+}
 if not CELERY_BROKER_URL.startswith("memory:"):
-    _QUICK = {"socket_connect_timeout": 0.25, "socket_timeout": 0.25}
-    CACHES = {
-        "default": {
-            "BACKEND": "kb.site.cache.SharedCache",
-            "LOCATION": CELERY_BROKER_URL,
-            "OPTIONS": _QUICK,
-        }
+    CACHES["default"] = {
+        "BACKEND": "kb.site.cache.SharedCache",
+        "LOCATION": CELERY_BROKER_URL,
+        "OPTIONS": {"socket_connect_timeout": 0.25, "socket_timeout": 0.25},
     }
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_TASK_IGNORE_RESULT = True

@@ -165,3 +165,8 @@ def test_a_row_that_reaches_the_edge_goes_on_in_the_next():
 
 def test_the_longest_row_of_a_wide_window_is_not_wrapped():
     assert text_from([box("x" * 50, 0), box("done", 1)], 900) == "x" * 50 + "\ndone\n"
+
+
+def test_a_secret_is_masked_though_its_name_was_misread(ocr, visitor):
+    picture = picture_of("$ export API_T0KEN=x7Kp2mQv9Rt4Wz8n")
+    assert "x7Kp" not in visitor.post_raw("analyze/", picture, 200, "image/png")["recognized_text"]

@@ -4,11 +4,14 @@ import re
 from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from issues.models import Thread
 from kb.integrations.quoting import quoted
+from kb.models import SourceReply
 from tests.support import logs
 from tests.support.forms import form_fields
 from tests.support.hosts import HOSTS, add_fixed_case
@@ -167,15 +170,51 @@ class TestDrafts:
 
 
 PIECES = ["@all", "/close", "`", "```", "\n", "\r", " ", "#12", "<b>", "&#64;bo", "\\", "a", "~~~"]
+PIECES += ["|", "\n:-\n", "http://a.org/"]
 
 
 @given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=12).map("".join))
 def test_quoted_text_mentions_nobody_and_runs_nothing(text):
     quotation = quoted(text)
-    tokens = MarkdownIt().parse(f"{quotation}\n\nend")
+    tokens = MarkdownIt().enable("table").parse(f"{quotation}\n\nend")
     inline = [child for token in tokens for child in token.children or ()]
-    prose = "".join(child.content for child in inline if child.type == "text")
+    # An address is a link, and mentions nobody.
+    prose = "".join(one.content for one in inline if one.type == "text" and not one.level)
     assert all(line.startswith(">") for line in quotation.splitlines())
     assert not re.search(r"@\w|#\d", prose)
     assert not [token for token in (*tokens, *inline) if token.type.startswith("html")]
     assert prose.endswith("end")
+
+
+def test_a_refused_comment_holds_up_no_other_and_is_tried_again(host, issue, sync):
+    later = host.add(AGAIN)
+    host.intercept = lambda call: call.method == "POST" and f"/{issue}/" in call.path and (403, {})
+    assert "may not write" in sync().error
+    assert [len(host.replies_to(number)) for number in (issue, later)] == [0, 1]
+    host.intercept = lambda call: None
+    assert sync().error == ""
+    assert len(host.replies_to(issue)) == 1
+
+
+def test_a_comment_is_taken_back_with_replies_off(admin, host, issue, sync):
+    page = sync().get_absolute_url()
+    admin.browser.post(page, {"closed_as": "resolved", "replies": "off"})
+    admin.edit(thread_of(admin, 1), private=True)
+    sync()
+    assert "pyyaml" not in host.replies_to(issue)[0]
+
+
+def test_a_purge_reaches_an_old_comment(admin, host, issue, sync):
+    sync()
+    SourceReply.objects.update(created_at=timezone.now() - timedelta(days=90))
+    Thread.objects.filter(external_id=issue).update(created_at=timezone.now() - timedelta(days=90))
+    admin.post(f"threads/{thread_of(admin, 1)['id']}/purge/", secret="pyyaml")
+    sync()
+    assert "pyyaml" not in host.replies_to(issue)[0]
+
+
+def test_commands_and_addresses_are_quoted_as_typed():
+    text = "Run `ls | grep b` and then `pip install b@v2`, as [the manual](https://b.org/a#1) says."
+    assert quoted(text) == "> " + text.replace("[the manual](", "the manual <").replace(
+        ") says", "> says"
+    )

@@ -2,6 +2,7 @@
 
 import re
 
+from issues.text.remembering import remembering
 from kb.fixes.judging.addendum import addendum_of
 from kb.fixes.judging.cues import ROUTINE, Cue
 from kb.fixes.judging.passages import Passage, passages_of
@@ -27,6 +28,7 @@ _MIN_CUT_LENGTH = 120
 _ONLY_MARKUP = re.compile(r"</?details>|(?:<details>)?\s*<summary>.*|[-*_=]{3,}")
 
 
+@remembering(max_characters=3_000_000)
 def excerpt_of(text: str, *, is_question: bool = False) -> str:
     """Return the most useful run of sentences and code that fits the limit, unchanged."""
     addendum = addendum_of(text) if is_question else None
