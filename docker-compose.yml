@@ -19,6 +19,7 @@ services:
   postgres:
     image: postgres:17
     restart: unless-stopped
+    shm_size: 1gb # Docker's 64 MB is too little for parallel queries and index builds.
     environment:
       POSTGRES_USER: dejalog
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD}
@@ -48,7 +49,10 @@ services:
 
   web:
     <<: *dejalog
-    command: gunicorn kb.site.wsgi --bind 0.0.0.0:8000 --workers 2 --threads 8
+    # A search is sent in the address, and a Chinese character takes nine bytes there.
+    command: >-
+      gunicorn kb.site.wsgi --bind 0.0.0.0:8000 --workers 2 --threads 8
+      --limit-request-line 0 --limit-request-field_size 262144
     ports:
       - ${DEJALOG_LISTEN:-127.0.0.1:8000}:8000
     healthcheck:

@@ -218,7 +218,7 @@ def _replace(entries: Sequence[tuple[IndexEntry, IndexEntry]]) -> None:
     with connection.cursor() as cursor:
         for rows in batches(postings):
             cursor.execute(
-                f"INSERT INTO kb_posting (term, thread_id, weight) VALUES {rows_of(rows)}"
+                f"INSERT INTO kb_posting (term, thread_id, weight) VALUES {rows_of(rows)}"  # noqa: S608
             )
     leave_changes({term: step for term, step in changes.items() if step})
 

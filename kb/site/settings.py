@@ -1,6 +1,7 @@
 """Operators set the environment variables of docs/settings.md, and need not edit this file."""
 
 import os
+import ssl
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -278,6 +279,10 @@ if not CELERY_BROKER_URL.startswith("memory:"):
         "LOCATION": CELERY_BROKER_URL,
         "OPTIONS": {"socket_connect_timeout": 0.25, "socket_timeout": 0.25},
     }
+if CELERY_BROKER_URL.startswith("rediss:"):
+    CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
+# Celery would close the whole pool around every task. `kb.site.celery` hands connections back.
+CELERY_DB_REUSE_MAX = 1_000_000
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None

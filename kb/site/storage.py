@@ -3,6 +3,7 @@
 import io
 from typing import Any
 
+from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 from django.core.files import File
 from storages.backends.s3 import S3Storage
@@ -11,6 +12,15 @@ _READ_AHEAD_BYTES = 1024**2
 
 
 class Bucket(S3Storage):  # type: ignore[misc]
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        # Aliyun OSS, Tencent COS and Huawei OBS refuse the checksum trailer that boto3 would send.
+        only_if_required = Config(
+            request_checksum_calculation="when_required",
+            response_checksum_validation="when_required",
+        )
+        self.client_config: Config = self.client_config.merge(only_if_required)
+
     def _open(self, name: str, mode: str = "rb") -> "File[bytes]":
         """Open a file to read in ranges. django-storages would download all of it first."""
         stored = self.bucket.Object(self._normalize_name(name))

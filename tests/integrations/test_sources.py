@@ -11,6 +11,7 @@ from issues.models import Thread
 from kb.integrations import syncing
 from kb.integrations.services import source_name
 from kb.models import Connection
+from tests.support.certificates import Certificates
 from tests.support.hosts import HOSTS, TOKEN, GitLab
 from tests.support.pages import texts
 from tests.support.spaces import add_space
@@ -204,3 +205,18 @@ def test_a_spent_graphql_limit_is_no_empty_list(host, connect, sync):
     connect(kind="discussions")
     connection = sync()
     assert (connection.synced_at, "pause" in connection.error) == (None, True)
+
+
+@pytest.mark.parametrize(("name", "is_read"), [("localhost", True), ("other.example", False)])
+def test_a_sources_certificate_must_be_for_its_name(
+    host, connect, sync, settings, tmp_path, monkeypatch, name, is_read
+):
+    certificates = Certificates(tmp_path, name)
+    monkeypatch.setattr("requests.adapters.DEFAULT_CA_BUNDLE_PATH", str(certificates.authority))
+    monkeypatch.setattr("issues.transfer.client.time.sleep", lambda seconds: None)
+    settings.WEBHOOK_ALLOW = ["localhost"]
+    host.add("Words")
+    with stand_in(host.answer, certificates.server_context()) as server:
+        connect(address=f"https://localhost:{server.server_port}/team/app")
+        sync()
+    assert bool(stored()) == is_read

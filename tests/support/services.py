@@ -157,9 +157,24 @@ def postgres(durable=False, program="PostgreSQL"):
 
 
 @contextmanager
-def redis(port):
+def redis(port, *options):
     with tempfile.TemporaryDirectory(prefix="dejalog-redis-") as folder:
-        serve = [PROGRAMS["Redis"], "--bind", "127.0.0.1", "--port", port, "--save", ""]
+        serve = [PROGRAMS["Redis"], "--bind", "127.0.0.1", "--port", port, "--save", "", *options]
         with process(serve, cwd=folder, stdout=subprocess.DEVNULL) as server:
             eventually(lambda: socket.create_connection(("127.0.0.1", port))).close()
             yield server
+
+
+@contextmanager
+def seaweedfs():
+    """Yield the address of an S3 server with no accounts, which takes any key."""
+    ports = {name: free_port() for name in ("master", "volume", "filer", "s3")}
+    options = [f"-{name}.port={port}" for name, port in ports.items()]
+    options += [f"-{name}.port.grpc={free_port()}" for name in ports]
+    with tempfile.TemporaryDirectory(prefix="dejalog-s3-") as folder:
+        serve = [PROGRAMS["SeaweedFS"], "server", "-s3", "-ip=127.0.0.1", "-ip.bind=127.0.0.1"]
+        serve += [f"-dir={folder}", "-master.volumeSizeLimitMB=16", "-volume.max=50", *options]
+        serve += ["-volume.minFreeSpace=0", "-master.telemetry=false", "-s3.port.iceberg=0"]
+        with process(serve, signal.SIGKILL, cwd=folder, stderr=subprocess.DEVNULL):
+            eventually(lambda: socket.create_connection(("127.0.0.1", ports["s3"]))).close()
+            yield f"http://127.0.0.1:{ports['s3']}"

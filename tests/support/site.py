@@ -32,7 +32,7 @@ class Site:
         }
         self.log = folder / "output.log"
 
-    def run(self, *arguments, timeout=120, **environment):
+    def run(self, *arguments, timeout=120, stdin=None, **environment):
         command = [self.programs / "dejalog", *map(str, arguments)]
         return subprocess.run(
             command,
@@ -41,6 +41,7 @@ class Site:
             capture_output=True,
             text=True,
             timeout=timeout,
+            stdin=stdin,
         )
 
     def token(self, user, *options):

@@ -22,7 +22,7 @@ class Call:
 
 
 @contextmanager
-def stand_in(answer):
+def stand_in(answer, tls=None):
     """`answer(call)` gives a body, or (status, body), or (status, body, headers).
 
     A header that is None is left out. The server keeps its `calls`.
@@ -65,7 +65,9 @@ def stand_in(answer):
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.calls = []
-        server.url = f"http://127.0.0.1:{server.server_port}"
+        server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         try:
             yield server

@@ -8,8 +8,11 @@ import uuid
 import requests
 
 from tests.support import services
+from tests.support.embeddings import MODEL, embeddings
+from tests.support.hosts import TOKEN, Host
 from tests.support.services import eventually
 from tests.support.site import Site
+from tests.support.stand_in import stand_in
 
 # Loaded by each process of the site, as a stand-in for a bug that one post sets off.
 POISON = """
@@ -33,6 +36,13 @@ class Deployment:
         self.processes = {}
         self.ports = [services.free_port() for _node in range(1 + is_cluster)]
         environment = {"DEJALOG_RATE_LIMITS": "on", "PYTHONPATH": str(folder)}
+        self.host = Host()
+        self.host.server = stack.enter_context(stand_in(self.host.answer))
+        environment |= {
+            "DEJALOG_WEBHOOK_ALLOW": "127.0.0.1",
+            "DEJALOG_EMBEDDING_MODEL": MODEL,
+            "DEJALOG_EMBEDDING_URL": stack.enter_context(stand_in(embeddings)).url,
+        }
         if is_cluster:
             self.database = stack.enter_context(services.postgres())
             self.broker_port = services.free_port()
@@ -72,6 +82,14 @@ class Deployment:
             self.start(name)
         for port in self.ports:
             eventually(lambda port=port: self.call("GET", "me/", port=port).ok)
+
+    def connect_source(self):
+        fields = {"kind": "github", "address": self.host.address, "token": TOKEN, "site_url": ""}
+        fields |= {"space": "general", "closed_as": "resolved", "replies": "off"}
+        self.shell(
+            "from kb.integrations.connecting import connect\n"
+            f"connect(User.objects.get(username='mei'), **{fields!r})"
+        )
 
     def start_broker(self):
         self.broker = self.stack.enter_context(services.redis(self.broker_port))

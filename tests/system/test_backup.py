@@ -231,3 +231,9 @@ def test_spaces_survive_a_backup(new_site, database):
     spaces = {row["slug"]: row["private"] for row in after["tables/issues_space.jsonl"]}
     assert spaces == {"general": False, "acme": True, "next": True}
     assert [row["internal"] for row in after["tables/issues_post.jsonl"]] == [False, True] * 2
+
+
+def test_a_backup_is_restored_from_standard_input(new_site):
+    site = new_site("site")
+    with RELEASES[0].open("rb") as backup:
+        assert site.run("restore", "-", stdin=backup).stdout.startswith("Restored")

@@ -1,4 +1,7 @@
-"""Real processes, broken under load. Every acknowledged post must be there once, with its links."""
+"""Real processes, broken under load. Every acknowledged post must be there once, with its links.
+
+Meanwhile a source is being read, and threads are being grouped and embedded.
+"""
 
 import random
 import resource
@@ -9,6 +12,7 @@ import threading
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from datetime import timedelta
 
 import psycopg
 import pytest
@@ -25,14 +29,22 @@ MODULES = ["yaml", "numpy", "onnx"]
 TIME_PASSES = """
 from django.utils.timezone import now
 AnalysisJob.objects.filter(state="running").update(overdue_at=now())
+Connection.objects.update(leased_until=None, due_at=now())
 """
+COUNT_WHAT_IS_DONE = """
+own = Thread.objects.filter(source="")
+print(own.count(), Post.objects.filter(number=0, thread__in=own).count())
+print(Thread.objects.exclude(source="").count(), Member.objects.count(), Embedding.objects.count())
+"""
+SOURCE_ISSUES = 12
 COMPARE_WITH_A_REBUILT_INDEX = """
 from django.core.management import call_command
-from kb.search import index
+from kb.search import counts
 
 def contents():
-    index.update_counts()
-    return set(Posting.objects.values_list()), set(Term.objects.exclude(threads=0).values_list())
+    counts.update_counts()
+    terms = Term.objects.exclude(threads=0).exclude(hash=counts._EDITION)
+    return set(Posting.objects.values_list()), set(terms.values_list())
 
 before = contents()
 for model in (Diagnosis, Cause, IndexEntry, Posting, TermChange, Term):
@@ -69,6 +81,9 @@ def posting(deployment):
         eventually(lambda: len(posted) >= count + 6)
 
     fixes = {module: deployment.resolve(logs.missing_module(module))["id"] for module in MODULES}
+    for number in range(SOURCE_ISSUES):
+        deployment.host.add(logs.DISK_FULL, age=timedelta(days=SOURCE_ISSUES - number))
+    deployment.connect_source()
     posted = []
     stopping = threading.Event()
     with ThreadPoolExecutor(2) as pool:
@@ -88,10 +103,9 @@ def posting(deployment):
         assert ids(link for link in links["results"] if link["verdict"] == "same") == [
             fixes[module]
         ]
-    counts = deployment.shell(
-        "print(Thread.objects.count(), Post.objects.filter(number=0).count())"
-    )
-    assert counts.split() == [str(len(posted) + len(fixes))] * 2
+    own = len(posted) + len(fixes)
+    expected = [own, own, SOURCE_ISSUES, own + SOURCE_ISSUES, own + SOURCE_ISSUES]
+    eventually(lambda: deployment.shell(COUNT_WHAT_IS_DONE).split() == [*map(str, expected)], 120)
 
 
 def test_kill_9_under_load(deployment):

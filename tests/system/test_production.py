@@ -3,10 +3,12 @@
 import shlex
 from contextlib import ExitStack
 
+import psycopg
 import pytest
 import yaml
 
 from tests.support import logs, services
+from tests.support.certificates import Certificates
 from tests.support.people import ids
 from tests.support.site import CHECKOUT, Site
 
@@ -63,3 +65,47 @@ def test_a_post_reaches_its_link_through_postgresql_redis_and_a_worker(tmp_path)
         assert site.links(token, posted_with_no_broker)["state"] == "done"
         assert is_healthy("beat")
     assert not (tmp_path / "data/dejalog.sqlite3").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.needs("PostgreSQL", "Redis")
+def test_a_worker_keeps_its_database_connections(tmp_path):
+    def sessions():
+        return watcher.execute("SELECT sum(sessions) FROM pg_stat_database").fetchone()[0]
+
+    def work(count):
+        threads = [site.api(token, "threads/", {"text": "Words"}) for _ in range(count)]
+        assert {site.links(token, thread)["state"] for thread in threads} == {"done"}
+
+    port = services.free_port()
+    with services.postgres() as url, services.redis(port), ExitStack() as running:
+        site = Site(tmp_path, DATABASE_URL=url, CELERY_BROKER_URL=f"redis://127.0.0.1:{port}")
+        token = site.token("ana")
+        watcher = running.enter_context(psycopg.connect(url, autocommit=True))
+        running.enter_context(
+            site.start("gunicorn", "kb.site.wsgi", "-b", f"127.0.0.1:{site.port}")
+        )
+        running.enter_context(site.start("celery", "--app", "kb.site.celery", "worker", "-c", 1))
+        services.eventually(lambda: site.get("/healthz"))
+        work(2)
+        before = sessions()
+        work(15)
+        assert sessions() - before < 5
+
+
+@pytest.mark.needs("Redis")
+@pytest.mark.parametrize(
+    ("name", "is_trusted", "connects"),
+    [("127.0.0.1", True, True), ("127.0.0.1", False, False), ("other.example", True, False)],
+)
+def test_the_brokers_certificate_is_checked(tmp_path, name, is_trusted, connects):
+    certificates = Certificates(tmp_path, name)
+    port = services.free_port()
+    tls = ["--tls-port", port, "--tls-auth-clients", "no"]
+    tls += ["--tls-cert-file", certificates.server, "--tls-key-file", certificates.server]
+    trust = {"SSL_CERT_FILE": str(certificates.authority)} if is_trusted else {}
+    site = Site(tmp_path, CELERY_BROKER_URL=f"rediss://127.0.0.1:{port}", **trust)
+    code = "from celery import current_app; current_app.connection_for_write().default_channel"
+    with services.redis(services.free_port(), *tls):
+        done = site.run("shell", "--command", code)
+    assert (done.returncode == 0, "CERTIFICATE_VERIFY" in done.stderr) == (connects, not connects)

@@ -1,4 +1,9 @@
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any
 
 from django.core.management import CommandError, CommandParser
@@ -14,14 +19,27 @@ class Command(SiteCommand):
     )
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("file", type=Path)
+        parser.add_argument("file", help="the backup, or - for standard input")
 
     def prepare(self) -> None:
         self.only_server = database.server_lock()
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
-            restore(options["file"])
+            with _on_disk(options["file"]) as path:
+                restore(path)
         except OSError as error:
             raise CommandError(f"Cannot restore {options['file']}: {error}") from None
         self.stdout.write("Restored. Start the site.")
+
+
+@contextmanager
+def _on_disk(name: str) -> Iterator[Path]:
+    """A zip file is read from its end, which a pipe does not allow."""
+    if name != "-":
+        yield Path(name)
+        return
+    with NamedTemporaryFile(prefix="standard-input-") as copy:
+        shutil.copyfileobj(sys.stdin.buffer, copy)
+        copy.flush()
+        yield Path(copy.name)
