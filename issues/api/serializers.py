@@ -8,12 +8,13 @@ from rest_framework import serializers
 
 from issues import access
 from issues.api.fields import OptionalName
+from issues.api.nesting import OftenNested
 from issues.models import Attachment, Event, Notification, Post, PostRevision, Role, Thread, User
 
 Output = serializers.BaseSerializer[Any]
 
 
-class ThreadSerializer(serializers.ModelSerializer[Thread]):
+class ThreadSerializer(OftenNested[Thread]):
     url = serializers.SerializerMethodField()
     author = serializers.CharField(source="author.name")
     assignee = serializers.CharField(source="assignee.name", allow_null=True)
@@ -68,7 +69,7 @@ class ThreadsSerializer(serializers.Serializer[Any]):
     next = serializers.URLField(allow_null=True)
 
 
-class AttachmentSerializer(serializers.ModelSerializer[Attachment]):
+class AttachmentSerializer(OftenNested[Attachment]):
     url = serializers.SerializerMethodField()
     scanned = serializers.BooleanField(source="is_scanned")
     recognized_text = serializers.CharField(allow_null=True, help_text="Of a picture, once read.")
@@ -86,7 +87,7 @@ class AttachmentSerializer(serializers.ModelSerializer[Attachment]):
         )
 
 
-class PostSerializer(serializers.ModelSerializer[Post]):
+class PostSerializer(OftenNested[Post]):
     author = serializers.CharField(source="author.name")
     attachments = AttachmentSerializer(many=True)
 

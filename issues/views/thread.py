@@ -127,6 +127,8 @@ def post_reply(request: HttpRequest, form: ReplyForm) -> str:
 
 
 def _events(viewer: access.Viewer, thread: Thread) -> list[Event]:
+    if not thread.events.exclude(kind__in=Event.UNSHOWN).exists():
+        return []
     return list(access.visible_events(viewer, thread).exclude(kind__in=Event.UNSHOWN))
 
 

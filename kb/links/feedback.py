@@ -55,7 +55,7 @@ def give_feedback(user: User, thread: Thread, target_id: int, kind: str | None) 
 
 def feedback_in(thread: Thread, visible: ThreadQuerySet) -> list[Feedback]:
     """Return a thread's feedback. What was said of a duplicate holds for its master."""
-    feedback = list(thread.feedback.select_related("user", "target"))
+    feedback = list(thread.feedback.prefetch_related("user", "target"))
     duplicate_ids = {one.target_id for one in feedback if one.target.duplicate_of_id}
     masters = master_ids(duplicate_ids, visible)
     for one in feedback:

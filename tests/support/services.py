@@ -166,8 +166,8 @@ def redis(port, *options):
 
 
 @contextmanager
-def seaweedfs():
-    """Yield the address of an S3 server with no accounts, which takes any key."""
+def seaweedfs(keys):
+    """Yield the address of an S3 server. `keys` are the AWS_ variables of its one account."""
     ports = {name: free_port() for name in ("master", "volume", "filer", "s3")}
     options = [f"-{name}.port={port}" for name, port in ports.items()]
     options += [f"-{name}.port.grpc={free_port()}" for name in ports]
@@ -175,6 +175,6 @@ def seaweedfs():
         serve = [PROGRAMS["SeaweedFS"], "server", "-s3", "-ip=127.0.0.1", "-ip.bind=127.0.0.1"]
         serve += [f"-dir={folder}", "-master.volumeSizeLimitMB=16", "-volume.max=50", *options]
         serve += ["-volume.minFreeSpace=0", "-master.telemetry=false", "-s3.port.iceberg=0"]
-        with process(serve, signal.SIGKILL, cwd=folder, stderr=subprocess.DEVNULL):
+        with process(serve, signal.SIGKILL, cwd=folder, env=keys, stderr=subprocess.DEVNULL):
             eventually(lambda: socket.create_connection(("127.0.0.1", ports["s3"]))).close()
             yield f"http://127.0.0.1:{ports['s3']}"

@@ -30,6 +30,8 @@ def stand_in(answer, tls=None):
 
     class Handler(BaseHTTPRequestHandler):
         def respond(self):
+            if self.headers["Expect"] == "100-continue":
+                self.handle_expect_100()
             address = urlsplit(self.path)
             length = int(self.headers.get("Content-Length", 0))
             call = Call(

@@ -18,7 +18,7 @@ KEYS |= {"DEJALOG_S3_URL": "s3://logs/site", "NO_PROXY": "127.0.0.1"}
 @pytest.mark.needs("SeaweedFS")
 def test_a_log_in_several_parts_is_stored_analysed_and_read_back(tmp_path):
     log = logs.HEALTHY * 60_000 + logs.missing_module()
-    with services.seaweedfs() as endpoint:
+    with services.seaweedfs(KEYS) as endpoint:
         keys = {"aws_access_key_id": "test", "aws_secret_access_key": "test"}
         boto3.client("s3", "us-east-1", endpoint_url=endpoint, **keys).create_bucket(Bucket="logs")
         site = Site(tmp_path, AWS_ENDPOINT_URL=endpoint, **KEYS)
@@ -42,6 +42,6 @@ default_storage.save("name", BytesIO(b"content"))
     with stand_in(lambda call: "", certificates.server_context()) as server:
         trust = {"AWS_CA_BUNDLE": str(certificates.authority)}
         site = Site(tmp_path, AWS_ENDPOINT_URL=server.url, **trust, **KEYS)
-        assert site.run("shell", "--command", code).returncode == 0
+        assert site.run("shell", "--command", code, timeout=40).returncode == 0
     (call,) = server.calls
     assert (call.body, call.headers["x-amz-trailer"]) == (b"content", None)

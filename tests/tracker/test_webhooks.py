@@ -128,7 +128,7 @@ def test_chat_messages_ping_nobody_keep_pace_and_read_refusals(
     asker, worker, add, receiver, settings, kind, path, refusal, throttle
 ):
     settings.MAX_TITLE_CHARACTERS = 2_000
-    add(kind, [Topic.OPENED], secret="demo")
+    add(kind, [Topic.OPENED], secret="demo" if kind in ("feishu", "dingtalk") else "")
     thread = asker.resolve(
         "", title='<at user_id="all"> <!channel> <@all> @all "TEXT" ' + "长" * 1_500
     )
