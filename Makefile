@@ -27,7 +27,7 @@ train-fixes: .venv/.lab
 bench: .venv/.lab
 	$(BIN)/python -m benchmarks.analysis $(FILES)
 
-bench-site: .venv/.dev
+bench-site: .venv/.dev .venv/.lab
 	$(BIN)/python -m benchmarks.site $(ARGS)
 
 bench-failures: .venv/.dev

@@ -45,6 +45,11 @@ def milliseconds(action: Callable[[Any], Any], cases: Iterable[Any]) -> tuple[fl
     return statistics.median(times), statistics.quantiles(times, n=20, method="inclusive")[-1]
 
 
+def cpu_milliseconds_of(pid: int) -> float:
+    user, system = Path(f"/proc/{pid}/stat").read_text().split()[13:15]
+    return 1_000 * (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
 @dataclass
 class Server:
     url: str
@@ -79,8 +84,7 @@ class Server:
             time.sleep(0.3)
 
     def cpu_milliseconds(self) -> float:
-        user, system = Path(f"/proc/{self.pid}/stat").read_text().split()[13:15]
-        return 1_000 * (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+        return cpu_milliseconds_of(self.pid)
 
     def megabytes(self, field: str) -> float:
         lines = Path(f"/proc/{self.pid}/status").read_text().splitlines()

@@ -15,11 +15,19 @@ from typing import Any
 
 import psycopg
 
-from benchmarks import history, measures
+from benchmarks import baselines, history, measures
 from benchmarks.corpus import Corpus
 from benchmarks.driver import run, serving, site_in
 from benchmarks.measures import Rows
 from tests.support import services
+
+# A restore leaves each term's postings side by side. A site that grew has them thread by thread.
+_AS_IF_GROWN = """
+    CREATE TEMPORARY TABLE postings AS SELECT * FROM kb_posting;
+    TRUNCATE kb_posting;
+    INSERT INTO kb_posting SELECT * FROM postings ORDER BY thread_id;
+    DROP TABLE postings
+"""
 
 
 def built(folder: Path, corpus: Corpus, size: int) -> Any:
@@ -54,7 +62,8 @@ def on_postgresql(source: Any, corpus: Corpus, size: int, is_largest: bool) -> R
         site = site_in(source.folder / "postgresql", DATABASE_URL=url)
         run(site, "restore", source.folder / "backup.zip")
         with psycopg.connect(url, autocommit=True) as database:
-            database.execute("VACUUM")
+            database.execute(_AS_IF_GROWN)
+            database.execute("VACUUM ANALYZE")
             (disk_bytes,) = database.execute(
                 "SELECT pg_database_size(current_database())"
             ).fetchone() or [0]
@@ -67,7 +76,10 @@ def on_postgresql(source: Any, corpus: Corpus, size: int, is_largest: bool) -> R
 def on_real_threads(file: Path, against: Path | None, folder: Path) -> None:
     commands = {"this": Path(sys.executable).with_name("dejalog")}
     commands |= {"other": against.absolute()} if against else {}
-    figures = history.compare(history.History.read(file), folder, commands)
+    threads = history.History.read(file)
+    figures = history.compare(threads, folder, commands)
+    figures["this"]["`ts_rank`, the query alone"] = baselines.ts_rank_milliseconds(threads)
+    figures["this"]["Tantivy, the query alone"] = baselines.tantivy_milliseconds(threads)
     rows = []
     for name, own in figures["this"].items():
         other = figures.get("other", {}).get(name)

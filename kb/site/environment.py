@@ -17,7 +17,9 @@ from platformdirs import user_data_path
 # whole tables for others.
 _POSTGRESQL_OPTIONS = "-c statement_timeout=30s -c jit=off -c random_page_cost=1.1 -c work_mem=16MB"
 _SQLITE_PRAGMAS = (
-    "PRAGMA journal_mode=WAL; PRAGMA cache_size=-32768; PRAGMA journal_size_limit=67108864"
+    "PRAGMA journal_mode=WAL; PRAGMA cache_size=-32768; PRAGMA journal_size_limit=67108864; "
+    # Each web thread has its own connection, and a mapped file is one cache for them all.
+    "PRAGMA mmap_size=1073741824"
 )
 _MIN_KEY_LENGTH = 50
 _SWITCH_WORDS = {"on": True, "true": True, "1": True, "off": False, "false": False, "0": False}
