@@ -17,6 +17,7 @@ from issues.notifications import deliveries, mail
 from kb.failures import announcing, digest
 from kb.integrations import chat, syncing
 from kb.known_issues import hits
+from kb.links.freshness import expire_links
 from kb.meaning.storing import embed
 from kb.pictures import reading as pictures
 from kb.pipeline import analysing, embedding, expiry, indexing, linking, reading, standing
@@ -53,7 +54,11 @@ def _work_on(thread: Thread) -> None:
     if not indexing.store(found, expires_links=is_news):
         return
     embed([thread.pk])
-    linking.link(thread.pk)
+    if is_news or thread.is_unsolved:
+        linking.link(thread.pk)
+    else:
+        # Only unsolved threads hear of new fixes. This one catches up when it is next viewed.
+        expire_links(Thread.objects.filter(pk=thread.pk))
     if is_news:
         expiry.expire_affected(thread, notify=True)
     announcing.announce_regressions(thread)

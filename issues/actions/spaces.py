@@ -85,6 +85,8 @@ def set_member(actor: User, space: Space, name: str, role: str) -> Membership:
     person = _person(name)
     membership, _is_new = space.memberships.update_or_create(user=person, defaults={"role": role})
     _release_assignments(person, space)
+    # The space may hold a fix that they could not see before.
+    request_work_on_all(person.threads.filter(status__in=UNSOLVED))
     return membership
 
 
@@ -103,7 +105,9 @@ def remove_member(actor: User, space: Space, name: str) -> None:
 
 def _release_assignments(person: User, space: Space) -> None:
     if not access.maintainers_of(space.pk).filter(pk=person.pk).exists():
-        space.threads.filter(assignee=person, status__in=UNSOLVED).update(assignee=None)
+        assigned = space.threads.filter(assignee=person, status__in=UNSOLVED)
+        request_work_on_all(assigned)
+        assigned.update(assignee=None)
 
 
 def watch_space(user: User, space: Space, watching: bool) -> None:

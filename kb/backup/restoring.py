@@ -45,7 +45,7 @@ def restore(path: Path) -> None:
             sequences.continue_after(manifest.get("last_ids", {}))
             _forget_missing_files(archive)
     except (BadZipFile, zlib.error, EOFError, KeyError, ValueError) as error:
-        raise CommandError(f"{path} is damaged, or not a Dejalog backup: {error}") from None
+        raise CommandError(f"The file is damaged, or not a Dejalog backup: {error}") from None
 
 
 def _migrations(manifest: dict[str, Any]) -> list[tuple[str, str]]:

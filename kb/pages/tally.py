@@ -16,7 +16,8 @@ Commonest = list[tuple[Any, int]]
 
 MAX_COUNTED = 5_000
 _MAX_VALUES = 6
-_KEPT_SECONDS = 60
+_KEPT_SECONDS = 60  # Merging failures, for one, changes a filter's threads and leaves no job.
+_MIN_KEPT = 200  # Fewer are quick to count, and a reader can check the total against the rows.
 _FIELDS = (
     "status",
     "space",
@@ -45,7 +46,8 @@ def tally_of(threads: QuerySet[Thread]) -> Tally:
     tally: Tally | None = caches["fragments"].get(key)
     if tally is None:
         tally = _counted(list(rows), threads)
-        caches["fragments"].set(key, tally, _KEPT_SECONDS)
+        if tally.total >= _MIN_KEPT:
+            caches["fragments"].set(key, tally, _KEPT_SECONDS)
     return tally
 
 

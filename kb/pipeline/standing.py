@@ -1,7 +1,10 @@
 """Tell whether a change to a thread can alter any link. Most replies cannot."""
 
+from django.db.models import Exists, OuterRef
+
 from issues.models import Event, Thread
 from issues.transfer.records import digest
+from kb.meaning.storing import unembedded
 from kb.models import LinkGeneration
 from kb.pipeline.reading import Reading
 
@@ -43,9 +46,11 @@ def standing_of(reading: Reading) -> str:
 
 
 def is_settled(thread: Thread, standing: str) -> bool:
-    """Whether an earlier revision had this standing. Work on the same one was asked for by name."""
+    """Whether an earlier revision had this standing, and nobody has asked for that one again."""
+    asked_again = thread.jobs.filter(revision__lte=OuterRef("settled_revision"))
     generation = LinkGeneration.objects.filter(thread=thread, settled_standing=standing)
-    return generation.filter(settled_revision__lt=thread.revision).exists()
+    lacks_meaning = unembedded().filter(pk=thread.pk).exists()
+    return not lacks_meaning and generation.filter(~Exists(asked_again)).exists()
 
 
 def settle(thread: Thread, standing: str) -> None:

@@ -1,0 +1,88 @@
+"""What is cached or skipped for speed never changes what a reader gets."""
+
+import pytest
+
+from kb.models import LinkGeneration
+from kb.pages import tally
+from tests.support import logs
+from tests.support.links import settled_links
+from tests.support.pages import texts
+from tests.support.people import ids
+from tests.support.spaces import add_space
+
+
+def linked(worker, person, thread):
+    return ids(settled_links(worker, person, thread)["results"])
+
+
+def test_a_plain_reply_rebuilds_no_links(asker, helper, worker):
+    thread = asker.ask(logs.DISK_FULL)
+    worker.run()
+    before = LinkGeneration.objects.values_list("built", "requested").get()
+    helper.reply(thread, "Which machine is it?")
+    worker.run()
+    assert LinkGeneration.objects.values_list("built", "requested").get() == before
+    assert asker.search("machine") == [thread["id"]]
+
+
+def test_a_reply_with_the_log_brings_its_links(asker, helper, worker):
+    case = helper.resolve(logs.DISK_FULL)
+    thread = asker.ask("It stops.")
+    worker.run()
+    asker.reply(thread, logs.DISK_FULL)
+    assert linked(worker, asker, thread) == [case["id"]]
+
+
+def test_a_reply_to_a_closed_thread_finds_a_later_fix(asker, helper, worker):
+    thread = asker.edit(asker.ask(logs.DISK_FULL), status="closed")
+    worker.run()
+    case = helper.resolve(logs.DISK_FULL)
+    worker.run()
+    asker.reply(thread, "Still seeing it.")
+    assert linked(worker, asker, thread) == [case["id"]]
+
+
+def test_joining_a_space_brings_its_fix_even_if_a_reply_comes_first(asker, admin, worker):
+    add_space(admin, "acme", private=True)
+    case = admin.resolve(logs.DISK_FULL, space="acme")
+    thread = asker.ask(logs.DISK_FULL)
+    worker.run()
+    admin.put("spaces/acme/members/ana/", role="member")
+    asker.reply(thread, "Any news?")
+    assert linked(worker, asker, thread) == [case["id"]]
+
+
+def test_an_edited_case_is_matched_as_it_is_now(asker, worker):
+    case = asker.resolve(logs.DISK_FULL)
+    worker.run()
+    assert asker.matches(logs.DISK_FULL)[0]["verdict"] == "same"
+    question = asker.posts(case)[0]
+    asker.patch(f"threads/{case['id']}/posts/{question['id']}/", text=logs.missing_module())
+    worker.run()
+    assert asker.matches(logs.missing_module())[0]["verdict"] == "same"
+
+
+def test_a_row_follows_its_thread_and_the_readers_language(asker, maintainer):
+    thread = asker.ask("Words")
+    asker.page("/threads/")
+    maintainer.edit(thread, assignee="mei")
+    assert "Assignee: mei" in texts(asker.page("/threads/"), ".row")[0]
+    asker.browser.post("/preferences/", {"language": "zh-hans"})
+    assert "负责人" in texts(asker.page("/threads/"), ".row")[0]
+
+
+@pytest.mark.parametrize("has_worker", [False, True])
+def test_kept_counts_follow_a_change_and_the_reader(
+    visitor, asker, worker, monkeypatch, has_worker
+):
+    def totals():
+        return [texts(person.page("/threads/"), "#total")[0] for person in (asker, visitor)]
+
+    monkeypatch.setattr(tally, "_MIN_KEPT", 0)
+    thread = asker.ask("Words")
+    worker.run()
+    assert totals() == ["1 thread", "1 thread"]
+    asker.edit(thread, private=True)
+    if has_worker:
+        worker.run()
+    assert totals() == ["1 thread", "0 threads"]
