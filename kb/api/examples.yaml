@@ -79,7 +79,7 @@ Match:
   answer: *post
   fix: *fix
   feedback: {worked: 4, failed: 1}
-Hit: {thread: *thread, snippet: No space left on device, highlights: [[3, 8]]}
+Hit: {thread: *thread, snippet: No space left on device, highlights: [[3, 8]], missing: [], by_meaning: false}
 KnownIssue:
   {id: 1, url: "https://kb.example.org/known-issues/1/", title: The export disk is full, symptom: "", cause: "", fix: Prune old archives., affected: "", fixed_in: "2.1", rule_kind: pattern, rule: No space left on device, published: true, space: null, thread: 12, source_url: null, updated_at: *time}
 FailureGroup:

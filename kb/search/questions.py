@@ -10,7 +10,7 @@ from kb.search.index import SiteCorpus
 from kb.search.spelling import corrections
 
 _MAX_QUESTION_LENGTH = 400
-_MAX_QUESTION_LINES = 3
+_MAX_QUESTION_LINES = 2
 
 
 def reworded(report: Report, corpus: SiteCorpus) -> Report:

@@ -159,6 +159,7 @@ def test_pages_take_no_more_queries_on_a_larger_site(asker, helper, maintainer, 
         worker.run()
 
     def queries():
+        maintainer.post("notices/read/")
         pages = ["/failures/", f"/failures/{failures(maintainer)[0]['id']}/", "/insights/"]
         with CaptureQueriesContext(connection) as captured:
             for path in pages:

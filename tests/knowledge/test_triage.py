@@ -37,7 +37,8 @@ def test_rows_are_filtered_by_assignee_and_queue(maintainer, queue):
 
 
 def test_an_unknown_queue_is_refused(maintainer):
-    maintainer.page("/triage/?queue=other", 400)
+    page = maintainer.browser.get("/triage/?queue=other", follow=True).text
+    assert "other is not one of the available choices" in page
 
 
 def test_a_bulk_change_needs_a_thread(maintainer, queue):

@@ -11,6 +11,7 @@ from kb import tasks
 from kb.links import ranking
 from kb.models import IndexEntry, Posting, Term
 from kb.pipeline import indexing, linking, reading
+from kb.search import counts
 from tests.support import logs
 from tests.support.people import Person, ids
 
@@ -22,7 +23,8 @@ def sweep_later():
 
 def index_contents():
     postings = set(Posting.objects.values_list("term", "thread", "weight"))
-    return postings, set(Term.objects.exclude(threads=0).values_list("hash", "threads"))
+    terms = Term.objects.exclude(threads=0).exclude(hash=counts._EDITION)
+    return postings, set(terms.values_list("hash", "threads"))
 
 
 def test_pending_failed_and_no_match_are_shown_differently(asker, worker):

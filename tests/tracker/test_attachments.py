@@ -208,7 +208,7 @@ def test_a_file_dropped_on_the_home_page_is_looked_up_and_not_stored(
     worker.run()
     for content, shown in (
         (gzip.compress(LOG.encode()), "Install libssl-dev."),
-        (PNG, "holds no text"),
+        (bytes(range(256)), "holds no text"),
     ):
         assert (
             shown in visitor.browser.post("/", {"file": SimpleUploadedFile("file", content)}).text

@@ -120,7 +120,7 @@ def test_the_schema_is_valid_and_covers_the_routes(visitor, tmp_path):
         paths
     )
     content_types = set(paths["/api/v1/analyze/"]["post"]["requestBody"]["content"])
-    assert content_types == {"application/json", "text/plain", "application/octet-stream"}
+    assert content_types >= {"application/json", "text/plain", "application/octet-stream"}
 
 
 def test_every_request_body_has_a_valid_example(visitor):

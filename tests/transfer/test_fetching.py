@@ -78,7 +78,7 @@ def test_a_file_that_was_removed_here_does_not_return(source, maintainer):
         ((200, "x" * 2_000, {"Content-Length": None}), "at most 1 KB"),
         ((200, gzip.compress(b"x" * 2_000), {"Content-Encoding": "gzip"}), "at most 1 KB"),
         ((200, gzip.compress(b"x\n" * 2_000)), "at most 1 KB"),
-        ((200, "cut off", {"Content-Length": 100}), "ProtocolError"),
+        ((200, "cut off", {"Content-Length": 100}), "connection was lost"),
         ((302, "", {"Location": PATH}), "too many redirects"),
     ],
     ids=[

@@ -61,7 +61,7 @@ def test_github(visitor, waits, monkeypatch, capsys):
 
     monkeypatch.setenv("GITHUB_TOKEN", "sesame")
     with stand_in(answer) as server:
-        with pytest.raises(CommandError, match="Run the command again"):
+        with pytest.raises(CommandError, match="The next run goes on"):
             run()
         assert (waits[0] > 900, waits[1], waits[2] >= 60) == (True, 7, True)
         assert statuses() == {"1": "resolved", "3": "closed", "4": "duplicate"}
