@@ -23,7 +23,8 @@ def reworded(report: Report, corpus: SiteCorpus) -> Report:
     question = short_question(report)
     concepts = concepts_in(question or report.title)
     counts = corpus.counts({term for one in concepts for term in one.terms})
-    if not question:
+    # A line that may be a cause is compared as it was written.
+    if report.causes or not question:
         translations = [text for one in concepts for text in _held(one, counts) if text != str(one)]
         return replace(report, title=" ".join([report.title, *translations]).strip())
     respelt = corrections([str(one) for one in concepts if not one.translations], corpus)

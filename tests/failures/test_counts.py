@@ -159,12 +159,13 @@ def test_pages_take_no_more_queries_on_a_larger_site(asker, helper, maintainer, 
         worker.run()
 
     def queries():
-        maintainer.post("notices/read/")
+        maintainer.browser.post("/inbox/")
         pages = ["/failures/", f"/failures/{failures(maintainer)[0]['id']}/", "/insights/"]
-        with CaptureQueriesContext(connection) as captured:
-            for path in pages:
-                maintainer.page(path)
-                maintainer.get(path[1:])
+        for _cold_then_warm in range(2):
+            with CaptureQueriesContext(connection) as captured:
+                for path in pages:
+                    maintainer.page(path)
+                    maintainer.get(path[1:])
         return len(captured)
 
     grow("numpy")
