@@ -12,7 +12,7 @@ from celery import current_app
 from celery.platforms import EX_OK
 from celery.worker import state
 from django.conf import settings
-from django.db import close_old_connections
+from django.db import close_old_connections, connections
 
 from kb import tasks
 from kb.queue import SLOW_QUEUE
@@ -27,6 +27,8 @@ def background_work() -> Iterator[None]:
     # Pages stay quick beside a busy worker only if threads switch more often than by default.
     sys.setswitchinterval(0.0005)
     stopping = threading.Event()
+    # A starting worker closes the sockets of open connections, as if it had been forked.
+    connections.close_all()
     worker = current_app.WorkController(
         pool_cls="solo",
         concurrency=1,

@@ -15,6 +15,7 @@ _WIDE_PUNCTUATION = re.compile(r"(?<=[ -~])[：，；（）](?=[ -~]|$)", re.MUL
 _NARROW = {"：": ": ", "，": ", ", "；": "; ", "（": "(", "）": ")"}
 # A lone zero among letters. "T0KEN" must be mended on any site, or its value is not masked.
 _ZERO_IN_A_WORD = re.compile(r"(?<![^\W_])(?![0a-fA-F]+\b)([A-Za-z]+)0([A-Za-z]+)(?![^\W_])")
+_LOST_SPACE = re.compile(r"(?<!\S)('[^'\s]+')(?=[A-Za-z]{2})")
 _MAX_WORDS = 300
 _MAX_PLACES = 10
 
@@ -22,6 +23,7 @@ _MAX_PLACES = 10
 def mended(text: str, corpus: SiteCorpus) -> str:
     text = _WIDE_PUNCTUATION.sub(lambda found: _NARROW[found[0]], text)
     text = _ZERO_IN_A_WORD.sub(_with_letter_o, text)
+    text = _LOST_SPACE.sub(r"\1 ", text)
     words = list(dict.fromkeys(_WORD.findall(text)))
     known = corpus.counts(map(hash_of, words))
     unknown = [word for word in words if not known.get(hash_of(word))][:_MAX_WORDS]
