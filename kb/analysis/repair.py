@@ -31,6 +31,7 @@ _PAIR = re.compile(r'(?<!\S)(\w+)=(?:"((?:[^"\\]|\\.)*+)"|(\S*))')
 _MIN_ESCAPED_LOG_LENGTH = 160
 _LEVEL_KEYS = ("level", "levelname", "severity", "lvl", "log.level", "@l")
 _MESSAGE_KEYS = ("message", "msg", "log", "event", "error", "err", "detail", "text")
+_ERROR_KEYS = ("error", "err", "exception")
 _TRACE_KEYS = (
     "stderr",
     "stdout",
@@ -101,9 +102,7 @@ def _unescaped(line: str) -> str | None:
 
 
 def _structured(record: Mapping[str, object]) -> str | None:
-    fields = {
-        key.lower(): value for key, value in record.items() if isinstance(value, str) and value
-    }
+    fields = dict(_texts_in(record))
     if fields.keys().isdisjoint(_MESSAGE_KEYS + _TRACE_KEYS):
         return None
     message = ": ".join(fields[key].rstrip("\n") for key in _MESSAGE_KEYS if key in fields)
@@ -111,3 +110,14 @@ def _structured(record: Mapping[str, object]) -> str | None:
     if message and level and "\n" not in message:
         message = f"[{level.upper()}] {message}"
     return "\n".join(filter(None, [message, *(fields.get(key) for key in _TRACE_KEYS)]))
+
+
+def _texts_in(record: Mapping[str, object]) -> Iterator[tuple[str, str]]:
+    """Yield a record's texts by key. An error that is an object gives its message and its trace."""
+    for key, value in record.items():
+        if isinstance(value, dict) and key.lower() in _ERROR_KEYS:
+            for inner, text in value.items():
+                if text and isinstance(text, str) and inner.lower() in ("message", *_TRACE_KEYS):
+                    yield "error" if inner.lower() == "message" else "stack", text
+        elif value and isinstance(value, str):
+            yield key.lower(), value

@@ -24,11 +24,13 @@ _VOLATILE = re.compile(
     """,
     re.VERBOSE | re.ASCII | re.IGNORECASE,
 )
-# Numbers come and go, except error codes and the widths of types.
+# Numbers come and go, except error codes, the widths of types, and those in a module's name.
 _WORDS = re.compile(
     r"""
       (?<=\bcode\ )-?\d+ | (?<=\bcode\ is\ )-?\d+
     | (?<=\berrno\ )\d+ | (?<=\berrno:\ )\d+ | (?<=\bstatus\ )\d+
+    | (?: (?<=\bmodule\ named\ ') | (?<=\bfind\ module\ ') | (?<=\bdistribution\ found\ for\ )
+        | (?<=\bthe\ requirement\ ) ) [a-z]+\d+
     | \b[a-z]{1,3}\d{4,5}\b | \b(?:u?int|b?float|[bf][fp]?|[iu]|utf)(?:8|16|32|64)\b
     | [^\W\d_\u3400-\u9fff]+ | [\u3400-\u9fff]
     """,

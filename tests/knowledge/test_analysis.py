@@ -103,6 +103,19 @@ def test_a_description_gets_no_guess_but_a_bare_message_does():
         ("cannot allocate 2.00 GiB", "cannot allocate 512 MiB", True),
         ("cannot open /a/m.om", "cannot open /a/labels.txt", False),
         ("call failed, error code is 507008", "call failed, error code is 107002", False),
+        ("No module named 'boto3'", "No module named 'boto'", False),
+        ("Cannot find module 'sqlite3'", "Cannot find module 'sqlite'", False),
+        (
+            "No matching distribution found for urllib3",
+            "No matching distribution found for urllib",
+            False,
+        ),
+        (
+            "No matching distribution found for boto3==1.2",
+            "No matching distribution found for boto3==1.40",
+            True,
+        ),
+        ("input 'conv1' is missing", "input 'conv2' is missing", True),
         ("expected a tensor of int32", "expected a tensor of int64", False),
     ],
 )

@@ -103,3 +103,17 @@ def test_a_structured_record_gives_its_message(visitor, record):
     message = "cannot open the queue folder: permission denied"
     text = "\n".join([record % ("info", "starting the relay"), record % ("error", message)])
     assert visitor.post("analyze/", text=text)["causes"][0]["text"] == message
+
+
+@pytest.mark.parametrize("key", ["err", "error", "exception"])
+def test_an_error_object_in_a_record_gives_its_message(visitor, key):
+    message = "cannot open the queue folder: permission denied"
+    record = {"level": "error", "msg": "relay stopped", key: {"code": 13, "message": message}}
+    assert message in visitor.post("analyze/", text=json.dumps(record))["causes"][0]["text"]
+
+
+def test_an_error_object_in_a_record_gives_its_trace(visitor):
+    error = "TypeError: Cannot read properties of undefined (reading 'port')"
+    stack = f"{error}\n    at connect (/srv/relay.js:12:9)\n    at main (/srv/index.js:4:1)"
+    record = {"level": "error", "msg": "relay stopped", "err": {"stack": stack}}
+    assert visitor.post("analyze/", text=json.dumps(record))["causes"][0]["text"] == error
