@@ -40,7 +40,8 @@ def _correction(word: str, corpus: SiteCorpus) -> str | None:
     # Several slips may share that stem. The one that people wrote is the word.
     written = Counter(one for one in _words_beside(commonest, corpus) if one.lower() in slips)
     alike = [one for one, _times in written.most_common() if slips[one.lower()] == slips[commonest]]
-    return next(iter(alike), None)
+    spelling = next(iter(alike), None)
+    return spelling.lower() if spelling and word.islower() else spelling
 
 
 def _one_slip_from(word: str) -> Iterator[str]:

@@ -91,6 +91,11 @@ def test_the_page_shows_the_results_of_the_corrected_word(visitor, posted):
     assert texts(page, "#spelling a") == texts(page, ".snippet mark") == ["library"]
 
 
+def test_a_word_typed_in_lower_case_is_corrected_in_lower_case(visitor, posted):
+    posted("Set LD_LIBRARY_PATH first")
+    assert visitor.get("search/", q="libary")["did_you_mean"] == "library"
+
+
 def test_no_private_word_is_offered(visitor, posted):
     posted("Project Nightjar", private=True)
     assert visitor.get("search/", q="nightjat")["did_you_mean"] is None
