@@ -1,4 +1,3 @@
-from functools import cache
 from typing import Any, cast
 
 from django.conf import settings
@@ -23,7 +22,6 @@ def site(request: HttpRequest) -> dict[str, Any]:
         "can_sign_up": lambda: access.can_sign_up(request.session.get(INVITATION)),
         "invited_role": lambda: _invited_role(request),
         "spaces": spaces,
-        "spaces_key": cache(lambda: [(one.pk, one.slug, one.name, one.private) for one in spaces]),
         "defined_labels": SimpleLazyObject(_defined_labels),
         "unread": SimpleLazyObject(lambda: _unread(request)),
     }

@@ -74,9 +74,10 @@ def can_see(viewer: Viewer, thread: Thread) -> bool:
 
 def visible_thread(viewer: Viewer, thread_id: int) -> Thread:
     """Return a thread or raise 404, so that a private thread looks like a missing one."""
-    if thread := visible_to(viewer).with_details().filter(pk=thread_id).first():
-        return thread
-    raise Http404(_("There is no such thread, or it is private."))
+    try:
+        return visible_to(viewer).with_details().get(pk=thread_id)
+    except Thread.DoesNotExist:
+        raise Http404(_("There is no such thread, or it is private.")) from None
 
 
 def visible_master(viewer: Viewer, duplicate: Thread) -> Thread | None:

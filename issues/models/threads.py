@@ -30,6 +30,29 @@ UNSOLVED = (Status.OPEN, Status.NEEDS_INFO, Status.FIX_PENDING)
 OPEN_IN_SPACE = models.Q(private=False, hidden=False)
 PUBLIC = models.Q(private=False, hidden=False, in_private_space=False)
 
+_ROW_FIELDS = (
+    "title",
+    "status",
+    "private",
+    "hidden",
+    "space",
+    "priority",
+    "label_names",
+    "accepted_post",
+    "answered_in_question",
+    "fixed_at_source",
+    "fix_basis",
+    "fixed_in",
+    "source",
+    "reply_count",
+    "affected_count",
+    "updated_at",
+    "author__username",
+    "author__imported_name",
+    "assignee__username",
+    "assignee__imported_name",
+)
+
 
 class Priority(models.TextChoices):
     URGENT = "urgent", _("Urgent")
@@ -61,8 +84,16 @@ class ThreadQuerySet(models.QuerySet["Thread"]):
         return self.filter(PUBLIC)
 
     def with_details(self) -> Self:
-        """Fetch all that a list row or an API reply shows in the same query."""
-        return self.select_related("author", "assignee", "duplicate_of", "space")
+        """Fetch the people and the space that a page or an API reply names in the same query."""
+        return self.select_related("author", "assignee", "space")
+
+    def with_masters(self) -> Self:
+        """Fetch what each duplicate leads to as well, for a list that may hold many."""
+        return self.with_details().select_related("duplicate_of")
+
+    def as_rows(self) -> Self:
+        """Fetch only what a list row shows. Each column costs time, in Django more than in SQL."""
+        return self.select_related("author", "assignee").only(*_ROW_FIELDS)
 
 
 class Thread(models.Model):

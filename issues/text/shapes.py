@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 
 
 class Shape(Enum):
@@ -82,7 +83,12 @@ def shape_of(line: str) -> Shape:
         return Shape.BLANK
     if quote := _QUOTE_MARKS.match(text):
         text = text[quote.end() :].lstrip()
-    start = text[:_EXAMINED_LENGTH]
+    return _shape_of(text[:_EXAMINED_LENGTH], is_quoted=bool(quote))
+
+
+# The analyser, the fix judge and the layout each ask about the same lines.
+@lru_cache(maxsize=4_096)
+def _shape_of(start: str, *, is_quoted: bool) -> Shape:
     if "\x1b[" in start or _LOG_START.match(start) or _TRACED_COMMAND.match(start):
         return Shape.LOG
     if start.startswith("# "):
@@ -95,4 +101,4 @@ def shape_of(line: str) -> Shape:
         return Shape.SENTENCE
     if _COMMAND.match(start) or _MACHINE_MARKS.search(start):
         return Shape.LOG
-    return Shape.SENTENCE if quote else Shape.UNSURE
+    return Shape.SENTENCE if is_quoted else Shape.UNSURE

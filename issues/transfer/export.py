@@ -26,7 +26,7 @@ _FOLDER = "attachments"
 def exported_threads() -> QuerySet[Thread]:
     posts = Post.with_notes.select_related("author").prefetch_related("attachments")
     labels = Prefetch("space__labels", Label.objects.filter(is_defined=True))
-    threads = Thread.objects.with_details().order_by("pk")
+    threads = Thread.objects.with_masters().order_by("pk")
     return threads.prefetch_related(Prefetch("posts", posts), labels)
 
 

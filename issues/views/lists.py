@@ -10,6 +10,8 @@ from issues.models.threads import ThreadQuerySet
 def filtered_threads(
     request: HttpRequest, filter_class: type[SortedThreadFilter], query: QueryDict
 ) -> ThreadQuerySet:
-    threads = access.visible_to(request.user).with_details().order_by(*ORDERS["updated"].fields)
+    threads = access.visible_to(request.user).order_by(*ORDERS["updated"].fields)
+    if query.keys().isdisjoint(filter_class.base_filters):
+        return threads  # Building the form would take a tenth of the page's time.
     found: ThreadQuerySet = filtered(filter_class(query, threads, request=request))
     return found

@@ -19,6 +19,8 @@ _NAMES_THE_FIX = Q(kind__in=[Event.Kind.ACCEPTED, Event.Kind.RELEASED]) | Q(fiel
 def announce_regressions(thread: Thread) -> None:
     """Announce what a change to this thread may have shown of its failure."""
     failure_ids = list(Member.objects.filter(thread=thread).values_list("failure", flat=True))
+    if not failure_ids:
+        return
     everything = Sightings(Member.objects.all(), Occurrence.objects.all()).of_failures(failure_ids)
     if not fixed_versions(everything):
         return

@@ -87,7 +87,8 @@ def fix_of(thread: Thread) -> Fix | None:
 
 def fixes_of(threads: Iterable[Thread]) -> dict[int, Fix]:
     """Return the threads' fixes by thread id. The caller has checked that they may be seen."""
-    posts = list(_fixing_posts().filter(thread__in=list(threads)))
+    ids = [thread.pk for thread in threads]
+    posts = list(_fixing_posts().filter(thread__in=ids)) if ids else []
     tallies = _tallies(posts)
     return {post.thread_id: _fix(post, tallies.get(post.pk, Tally())) for post in posts}
 
@@ -97,14 +98,14 @@ def _fixing_posts() -> QuerySet[Post]:
     """Built once, since building it takes longer than running it."""
     posts = Post.objects.filter(_IS_ACCEPTED | _IS_SELF_ANSWER | _IS_FOUND, hidden=False)
     posts = posts.select_related("author", "thread__found_fix__confirmation__author")
-    return posts.defer("thread__found_fix__confirmation__text")
+    return posts.defer("thread__found_fix__confirmation__text").order_by()
 
 
 def _tallies(posts: list[Post]) -> dict[int, Tally]:
     def people_who_said(kind: str) -> Count:
         return Count("user", distinct=True, filter=Q(kind=kind))
 
-    feedback = Feedback.objects.filter(answer__in=posts)
+    feedback = Feedback.objects.filter(answer__in=[post.pk for post in posts])
     if not feedback.exists():
         return {}
     rows = feedback.shared().order_by().values_list("answer")

@@ -52,7 +52,8 @@ def _model_terms(chip: str) -> list[int]:
 def _version_gap(mine: Profile, theirs: Profile) -> int | None:
     """Count the minor versions between the two toolkits, or else between the frameworks."""
     for key in ("toolkit", "framework"):
-        one, other = (_VERSION.match(side.environment.get(key, "")) for side in (mine, theirs))
+        one = _VERSION.match(mine.environment.get(key, ""))
+        other = one and _VERSION.match(theirs.environment.get(key, ""))
         if one and other and one[1].casefold() == other[1].casefold():
             if majors := abs(int(one[2]) - int(other[2])):
                 return majors * _MINOR_VERSIONS_IN_A_MAJOR

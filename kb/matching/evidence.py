@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from itertools import takewhile
 
 from kb.matching.agreement import Agreement, overlap, word_list, word_set
@@ -109,6 +110,7 @@ def _of_words(pair: Agreement, rarity: Rarity) -> Evidence:
     }
 
 
+@lru_cache(maxsize=4_096)
 def _wording(message: str) -> frozenset[str]:
     """Return a message's words outside its paths. A file that matters is among its subjects."""
     return word_set(_ABSOLUTE_PATH.sub(" ", message))

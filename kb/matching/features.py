@@ -42,7 +42,7 @@ class Comparison:
         self.weights = np.concatenate([one.packed.weights for one in (query, *others)])
         self.known, self.places = np.unique(self.vectors.hashes, return_inverse=True)
         self.counts = counts(known := self.known.tolist())
-        self.rarities = _idfs(np.array([self.counts.get(term, 0) for term in known]), total)
+        self.rarities = _idfs(np.fromiter(map(self.counts.__getitem__, known), np.int64), total)
         self.unseen = idf(0, total)
 
     def features(self, agreements: Sequence[Agreement | None]) -> list[dict[str, float]]:

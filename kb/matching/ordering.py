@@ -143,8 +143,8 @@ def _sorted(entries: Iterable[_Entry]) -> list[_Entry]:
 def _thin_crowds(entries: list[_Entry]) -> None:
     """Let only the best few lead where many share a line, which may be a symptom of many faults."""
     by_cause = defaultdict(list)
-    for entry in _sorted(entries):
-        if entry.leads and entry.candidate.agreement:
+    for entry in _sorted(entry for entry in entries if entry.leads):
+        if entry.candidate.agreement:
             by_cause[entry.candidate.agreement.mine.signature].append(entry)
     for crowd in by_cause.values():
         if len(crowd) > _CROWD_SIZE:

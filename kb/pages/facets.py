@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from urllib.parse import urlencode
 
 from django.db.models import QuerySet
 from django.http import QueryDict
@@ -64,16 +65,14 @@ def filters_in_force(query: QueryDict, spaces: list[Space]) -> list[Choice]:
 
 
 def _choice(query: QueryDict, name: str, value: str, label: StrOrPromise, count: int = 0) -> Choice:
-    changed = query.copy()
-    changed.pop("page", None)
-    values = [one for one in changed.getlist(name) if one]
+    values = [one for one in query.getlist(name) if one]
     is_chosen = value in values
     if is_chosen:
         values.remove(value)
     else:
         values = [*values, value] if name == "environment" else [value]
-    changed.setlist(name, values)
-    return Choice(label, changed.urlencode(), count, is_chosen)
+    changed = dict(query.lists()) | {name: values, "page": []}
+    return Choice(label, urlencode(changed, doseq=True), count, is_chosen)
 
 
 def _wordings(spaces: list[Space]) -> dict[str, Callable[[str], StrOrPromise]]:

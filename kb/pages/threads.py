@@ -61,7 +61,7 @@ def thread_list(request: HttpRequest) -> HttpResponse:
 
 
 def _listed(request: HttpRequest, threads: ThreadQuerySet, spaces: list[Space]) -> dict[str, Any]:
-    page = page_of(request, threads, _PAGE_SIZE)
+    page = page_of(request, threads.as_rows(), _PAGE_SIZE)
     return {
         "rows": _with_causes([Hit(thread, []) for thread in page]),
         "number": page.number,

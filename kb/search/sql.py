@@ -23,7 +23,7 @@ class Timestamp(Func):
 
 def listed(ids: Collection[int]) -> RawSQL:
     """Return ids for an `in` filter as one expression. Django prepares a list's one by one."""
-    return RawSQL(rows_of([tuple(ids)])[1:-1] if ids else "NULL", ())  # noqa: S611
+    return RawSQL(",".join(map("{:d}".format, ids)) or "NULL", ())  # noqa: S611
 
 
 def picked(among: QuerySet[Thread], ids: Collection[int]) -> QuerySet[Thread]:

@@ -172,7 +172,7 @@ def _hits(
         return []
     words = [word for one in concepts for wording in one.wordings for word in wording]
     highlighter = Highlighter([one for one in words if one not in glossary().filler], phrases)
-    threads = among.with_details().in_bulk(ids)
+    threads = among.with_masters().in_bulk(ids)
     snippets: dict[int, list[str]] = {pk: [] for pk in threads}
     for thread_id, _title, text in _texts(list(threads)):
         snippets[thread_id].append(highlighter.snippet(text))

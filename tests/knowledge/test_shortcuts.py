@@ -1,12 +1,14 @@
 """What is cached or skipped for speed never changes what a reader gets."""
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from kb.models import LinkGeneration
 from kb.pages import tally
 from tests.support import logs
 from tests.support.links import settled_links
-from tests.support.pages import texts
+from tests.support.pages import texts, url_of
 from tests.support.people import ids
 from tests.support.spaces import add_space
 
@@ -69,6 +71,44 @@ def test_a_row_follows_its_thread_and_the_readers_language(asker, maintainer):
     assert "Assignee: mei" in texts(asker.page("/threads/"), ".row")[0]
     asker.browser.post("/preferences/", {"language": "zh-hans"})
     assert "负责人" in texts(asker.page("/threads/"), ".row")[0]
+
+
+def test_rows_take_no_query_each(asker, maintainer, worker):
+    def queries():
+        with CaptureQueriesContext(connection) as made:
+            asker.page("/threads/")
+        return len(made)
+
+    asker.ask("Words", labels=["first"])
+    for_one = queries()
+    case = asker.resolve(logs.DISK_FULL, private=True)
+    maintainer.edit(asker.ask("More words"), assignee="mei", priority="urgent", fixed_in="2.0")
+    asker.edit(asker.ask(logs.DISK_FULL, private=True), duplicate_of=case["id"])
+    worker.run()
+    assert queries() == for_one
+
+
+def test_a_posts_tools_follow_the_reader(visitor, asker, helper):
+    page = url_of(asker.ask("Words"))
+    assert texts(asker.page(page), ".post .tools a") == ["Quote", "Edit", "View as a log"]
+    assert texts(helper.page(page), ".post .tools a") == ["Quote", "View as a log"]
+    assert texts(visitor.page(page), ".post .tools a") == ["View as a log"]
+
+
+def test_a_byline_follows_its_post_and_its_author(asker, helper, admin):
+    thread = asker.ask("Words")
+    reply = helper.reply(thread, "More words")
+    assert texts(asker.page(url_of(thread)), ".post header .tag") == ["Asker"]
+    admin.patch(f"people/{helper.user.pk}/", role="maintainer")
+    assert texts(asker.page(url_of(thread)), ".post header .tag") == ["Asker", "Maintainer"]
+    admin.post(f"threads/{thread['id']}/posts/{reply['id']}/hide/")
+    assert texts(asker.page(url_of(thread)), ".post header .tag")[-1] == "Hidden"
+
+
+def test_the_account_menu_follows_a_role(asker, admin):
+    assert "Webhooks" not in texts(asker.page("/"), ".menu .item")
+    admin.patch(f"people/{asker.user.pk}/", role="admin")
+    assert "Webhooks" in texts(asker.page("/"), ".menu .item")
 
 
 @pytest.mark.parametrize("has_worker", [False, True])

@@ -25,7 +25,7 @@ class ThreadList(ListModelMixin, ThreadEndpoint):
     filterset_class = ThreadFilter
 
     def get_queryset(self) -> QuerySet[Thread]:
-        return access.visible_to(self.request.user).with_details()
+        return access.visible_to(self.request.user).with_masters()
 
     def get(self, request: Request) -> Response:
         """List threads, newest first."""

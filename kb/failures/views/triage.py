@@ -67,7 +67,7 @@ def triage_page(request: HttpRequest) -> HttpResponse:
 
 def _maintained(request: HttpRequest, query: QueryDict) -> ThreadQuerySet:
     threads = filtered_threads(request, SortedAnalysedThreadFilter, query)
-    return threads.filter(access.in_maintained_space(request.user))
+    return threads.filter(access.in_maintained_space(request.user)).with_details()
 
 
 def _tabs(threads: ThreadQuerySet) -> list[tuple[str, StrOrPromise, int]]:

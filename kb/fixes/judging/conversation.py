@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from kb.fixes.judging.cues import Cue
-from kb.fixes.judging.messages import Message, terms_in
-from kb.fixes.judging.passages import quotations_in
+from kb.fixes.judging.messages import Message
 
 _MAX_POSTS_BACK = 30
 _MAX_POSTS_BACK_TO_ADVICE = 3
@@ -120,7 +119,7 @@ def _answered_post(reply: Message, earlier: Sequence[Message]) -> Message | None
     others = [other for other in earlier if other.author != reply.author]
     if not others:
         return None
-    if quoted := terms_in(quotations_in(reply.text)):
+    if quoted := reply.quoted_terms:
         source = max(reversed(others), key=lambda other: len(quoted & other.terms))
         if len(quoted & source.terms) > len(quoted) / 2:
             return source

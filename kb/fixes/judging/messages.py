@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from kb.fixes.judging.cues import ADVICE, ROUTINE, Cue
-from kb.fixes.judging.passages import Passage, passages_of
+from kb.fixes.judging.passages import Passage, passages_of, quotations_in
 
 _MAX_COMPARED_LENGTH = 20_000
 _MAX_COMPARED_PASSAGE_LENGTH = 500
@@ -50,6 +50,10 @@ class Message:
         )
 
     @cached_property
+    def quoted_terms(self) -> set[str]:
+        return terms_in(quotations_in(self.text))
+
+    @cached_property
     def advice_terms(self) -> set[str]:
         """The terms of its advice, and of the code that follows a piece of advice."""
         texts = []
@@ -60,7 +64,7 @@ class Message:
                 texts.append(passage.text[:_MAX_COMPARED_PASSAGE_LENGTH])
         return terms_in(" ".join(texts))
 
-    @property
+    @cached_property
     def gives_advice(self) -> bool:
         return not ADVICE.isdisjoint(self.cues)
 
@@ -71,11 +75,11 @@ class Message:
             Cue.QUESTION in passage.cues or passage.cues & ROUTINE for passage in self.passages
         )
 
-    @property
+    @cached_property
     def reports_success(self) -> bool:
         return self._last_result in (Cue.SUCCESS, Cue.OWN_SOLUTION)
 
-    @property
+    @cached_property
     def reports_failure(self) -> bool:
         return self._last_result == Cue.FAILURE
 

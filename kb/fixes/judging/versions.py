@@ -58,7 +58,7 @@ def _is_of_a_platform(number: str, messages: Sequence[Message]) -> bool:
     minor = ".".join(number.split(".")[:2])
     names = "|".join(cue_data()["versions"]["platforms"])
     named = re.compile(rf"(?:{names})[^\d\n]{{0,8}}{re.escape(minor)}(?!\d)", re.IGNORECASE)
-    return any(named.search(message.text) for message in messages)
+    return any(named.search(message.text) for message in messages if minor in message.text)
 
 
 def _candidates(fix: Message, replies: Sequence[Message]) -> Iterator[tuple[Message, str]]:
