@@ -257,11 +257,17 @@ SPECTACULAR_SETTINGS = {
 CELERY_BROKER_URL = (
     env.url("CELERY_BROKER_URL", "redis", "rediss", "memory") or "memory://localhost/"
 )
-CELERY_BROKER_TRANSPORT_OPTIONS = (
-    {"polling_interval": 0.1}
-    if CELERY_BROKER_URL.startswith("memory:")
+_REDIS_OPTIONS = {
     # A post must not wait for a broker that is down: the sweeper sends what it could not.
-    else {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 10}
+    "max_retries": 0,
+    "socket_connect_timeout": 2,
+    "socket_timeout": 10,
+    # The sweeper also makes up for lost messages. With this on, a Celery 5.7 worker that holds
+    # one when the broker goes away dies while it tries to put it back.
+    "ack_emulation": False,
+}
+CELERY_BROKER_TRANSPORT_OPTIONS = (
+    {"polling_interval": 0.1} if CELERY_BROKER_URL.startswith("memory:") else _REDIS_OPTIONS
 )
 _IN_MEMORY = "django.core.cache.backends.locmem.LocMemCache"
 CACHES: dict[str, dict[str, object]] = {

@@ -4,6 +4,7 @@ Meanwhile a source is being read, and threads are being grouped and embedded.
 """
 
 import random
+import re
 import resource
 import signal
 import socket
@@ -57,7 +58,13 @@ assert before[0] and contents() == before
 @pytest.fixture(params=["embedded", CLUSTER])
 def deployment(request, tmp_path):
     with ExitStack() as stack:
-        yield Deployment(tmp_path, stack, request.param == "cluster")
+        deployment = Deployment(tmp_path, stack, request.param == "cluster")
+        yield deployment
+        # pytest shows this only for a test that failed.
+        print(
+            *re.findall(r"^\S+ \S+ (?:ERROR|CRITICAL) .*", deployment.site.log.read_text(), re.M),
+            sep="\n",
+        )
 
 
 @contextmanager
@@ -143,6 +150,19 @@ def test_the_broker_and_the_database_go_away_under_load(deployment):
             assert broker.recv(5) == b"+OK\r\n"
         with deployment.database.crashed():
             assert deployment.call("GET", "threads/").json()["code"] == "unavailable"
+
+
+@pytest.mark.parametrize("deployment", [CLUSTER], indirect=True)
+def test_a_worker_that_holds_a_message_outlives_the_broker(deployment):
+    deployment.kill("beat")
+    deployment.kill("worker 1")
+    deployment.shell("from kb import tasks; tasks.sweep.apply_async(countdown=3600)")
+    deployment.links(deployment.create("threads/", text="before"))
+    deployment.broker.kill()
+    deployment.broker.wait()
+    eventually(lambda: "Connection to broker lost" in deployment.site.log.read_text())
+    deployment.start_broker()
+    assert deployment.links(deployment.create("threads/", text="after"))["state"] == "done"
 
 
 def test_sixteen_writers_leave_the_index_as_a_rebuild_would(deployment):
