@@ -36,6 +36,7 @@ def evidence_of(
     `similarity` is the ranking's features. `crowd` counts the unlike threads with this cause line.
     """
     evidence = _of_causes(pair, rarity) if pair else {}
+    evidence["few_so_alike"] = similarity["cause_likeness"]
     agreement = evidence.get(AGREEMENT, 0)
     is_symptom = pair is not None and pair.is_symptom
     setting = {

@@ -12,7 +12,6 @@ from kb.matching.training.lessons import EXAMPLES_FILE, Lesson
 from kb.matching.training.ranking import fit_ranking
 
 _FOLDS = 5
-_PENALTY = 0.3
 # The pairs labelled as different were sought out for looking alike, so a site has fewer such.
 _SAME_IMPORTANCE = 1.5
 _SHOWN = 5
@@ -32,7 +31,7 @@ def fit_models(lessons: list[Lesson], unseen: Collection[int] = ()) -> Models:
         for pair in pairs_of(lesson.question, lesson.candidates)
         if _identity(lesson, pair.other) not in unseen
     ]
-    sameness = fit_sameness(pairs, penalty=_PENALTY) if pairs else shipped_sameness()
+    sameness = fit_sameness(pairs) if pairs else shipped_sameness()
     # The written examples have no titles, prose or dates to rank by.
     real = [lesson for lesson in lessons if lesson.source != EXAMPLES_FILE.stem]
     return Models(sameness, fit_ranking([lesson.judged_by(sameness) for lesson in real]))
