@@ -1,3 +1,5 @@
+from collections import Counter
+
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
@@ -11,11 +13,14 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from issues import access
 from issues.actions import labels, spaces
 from issues.forms.base import ActionForm
-from issues.models import Space, User
+from issues.models import Label, Space, User
 from issues.models.spaces import GENERAL_ID
-from issues.models.threads import UNSOLVED
+from issues.models.threads import UNSOLVED, ThreadQuerySet
 from issues.spaces.forms import LabelForm, MemberForm, NewSpaceForm, SettingsForm
+from issues.templatetags.design import hue_of
 
+_THREADS_FOR_LABELS = 500
+_MAX_USUAL_LABELS = 30
 _ROWS = 10
 
 
@@ -43,15 +48,27 @@ def space_list(request: HttpRequest) -> HttpResponse:
 def space_page(request: HttpRequest, slug: str) -> HttpResponse:
     viewer = request.user
     space = access.visible_space(viewer, slug)
-    threads = access.visible_to(viewer).filter(space=space).with_details()
+    threads = access.visible_to(viewer).filter(space=space).order_by("-updated_at", "-pk")
+    labels = list(space.labels.filter(is_defined=True))
     context = {
         "space": space,
-        "threads": threads.order_by("-updated_at", "-pk")[:_ROWS],
-        "labels": access.visible_labels(viewer, space),
+        "threads": threads.as_rows()[:_ROWS],
+        "labels": labels,
+        "usual_labels": _usual_labels(threads, labels),
         "is_watching": space.watches.filter(user=viewer.pk or 0).exists(),
         "can_maintain": access.maintains(viewer, space.pk),
     }
     return render(request, "spaces/space.html", context)
+
+
+def _usual_labels(threads: ThreadQuerySet, defined: list[Label]) -> list[Label]:
+    """Return the latest threads' commonest other labels. An imported tracker may have hundreds."""
+    latest = threads.values_list("label_names", flat=True)[:_THREADS_FOR_LABELS]
+    counts = Counter(name for names in latest for name in names)
+    for label in defined:
+        del counts[label.name]
+    commonest = counts.most_common(_MAX_USUAL_LABELS)
+    return [Label(name=name, colour=hue_of(name)) for name, _count in commonest]
 
 
 @require_POST

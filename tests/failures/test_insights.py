@@ -11,6 +11,7 @@ from kb.failures.periods import Period
 from tests.support import logs
 from tests.support.failures import fixed_in, on
 from tests.support.links import give_feedback
+from tests.support.pages import texts
 
 
 def moved_back(thread, **age):
@@ -106,3 +107,18 @@ def test_a_periods_spans_cover_each_day_once(first, days):
     period = Period(first, first + timedelta(days=days - 1))
     spans = list(period.spans())
     assert [period.start, *(span.end for span in spans)] == [*(s.start for s in spans), period.end]
+
+
+def new_threads_on(page):
+    return texts(page, ".figures dd")[0]
+
+
+def test_a_quiet_site_opens_on_its_last_threads(visitor, asker):
+    moved_back(asker.ask("Words"), days=400)
+    asker.ask("Newer words", private=True)
+    assert new_threads_on(visitor.page("/insights/")) == "1"
+
+
+def test_a_chosen_period_stays_though_it_is_empty(visitor, asker):
+    moved_back(asker.ask("Words"), days=400)
+    assert new_threads_on(visitor.page(f"/insights/?since={timezone.now().date()}")) == "0"

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.forms import form_fields
+from tests.support.pages import texts
 from tests.support.people import ids
 from tests.support.spaces import add_space
 
@@ -95,6 +96,14 @@ def test_a_label_has_its_spaces_colour_and_description(asker, lead, acme):
         asker.page(asker.ask("w", labels=["driver"], space=one)["url"]) for one in ("acme", "")
     ]
     assert ['class="tag red"' in page and "Kernel side" in page for page in pages] == [True, False]
+
+
+def test_a_spaces_page_lists_its_own_labels_and_then_the_commonest(asker, lead, acme):
+    lead.put("spaces/acme/labels/driver/", description="Kernel side")
+    asker.ask("words", space="acme", labels=["driver", "audio", "video"])
+    asker.ask("words", space="acme", labels=["video"])
+    lead.ask("words", space="acme", labels=["secret"], private=True)
+    assert texts(asker.page("/spaces/acme/"), "aside .tag") == ["driver", "video", "audio"]
 
 
 def test_a_space_can_keep_members_to_its_labels(asker, lead, acme):

@@ -1,4 +1,5 @@
 from collections.abc import Iterator, Mapping
+from datetime import timedelta
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -13,6 +14,7 @@ from kb.failures.charts import Chart, Series, chart_of, counts_by_span, threads_
 from kb.failures.forms import EARLIEST_DAY, PeriodForm
 from kb.failures.insights import insights_for, opened_in
 from kb.failures.periods import Period
+from kb.failures.sightings import Sightings
 
 
 @require_safe
@@ -26,6 +28,8 @@ def insights_page(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         return render(request, "kb/failures/insights.html", context, status=400)
     period = form.period()
+    if not any(form.cleaned_data.values()):
+        period = _moved_to_the_last_report(period, viewer)
     feedback = weekly.feedback_by_span(viewer, period)
     series = [Series(kind, kind.label, feedback[kind]) for kind in weekly.FEEDBACK]
     figures = {
@@ -39,6 +43,17 @@ def insights_page(request: HttpRequest) -> HttpResponse:
         "judged": sum(sum(one.counts) for one in series),
     }
     return render(request, "kb/failures/insights.html", context | figures)
+
+
+def _moved_to_the_last_report(period: Period, viewer: access.Viewer) -> Period:
+    """A tracker that was imported after a quiet spell would otherwise open on an empty page."""
+    times = access.visible_to(viewer).order_by("created_at").values_list("created_at", flat=True)
+    newest = times.last()
+    if newest is None or newest >= period.start:
+        return period
+    if Sightings.visible_to(viewer).runs.filter(created_at__gte=period.start).exists():
+        return period
+    return Period.ending(max(newest.date(), EARLIEST_DAY + timedelta(period.days)), period.days)
 
 
 def _presets(viewer: access.Viewer) -> Iterator[tuple[str, Period]]:
