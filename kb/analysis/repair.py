@@ -102,22 +102,32 @@ def _unescaped(line: str) -> str | None:
 
 
 def _structured(record: Mapping[str, object]) -> str | None:
-    fields = dict(_texts_in(record))
-    if fields.keys().isdisjoint(_MESSAGE_KEYS + _TRACE_KEYS):
+    fields = _texts_in(record)
+    errors = [
+        _texts_in(value)
+        for key, value in record.items()
+        if key.lower() in _ERROR_KEYS and isinstance(value, dict)
+    ]
+    messages = _values(fields, _MESSAGE_KEYS)
+    traces = _values(fields, _TRACE_KEYS)
+    for error in errors:
+        if "message" in error:
+            messages += _values(error, ("type", "message"))
+        traces += _values(error, _TRACE_KEYS)
+    if not messages and not traces:
         return None
-    message = ": ".join(fields[key].rstrip("\n") for key in _MESSAGE_KEYS if key in fields)
-    level = next((fields[key] for key in _LEVEL_KEYS if key in fields), "")
+    message = ": ".join(one.rstrip("\n") for one in messages)
+    # An API's error body has no level.
+    implied_level = "error" if any("message" in error for error in errors) else ""
+    level = next(iter(_values(fields, _LEVEL_KEYS)), implied_level)
     if message and level and "\n" not in message:
         message = f"[{level.upper()}] {message}"
-    return "\n".join(filter(None, [message, *(fields.get(key) for key in _TRACE_KEYS)]))
+    return "\n".join(filter(None, [message, *traces]))
 
 
-def _texts_in(record: Mapping[str, object]) -> Iterator[tuple[str, str]]:
-    """Yield a record's texts by key. An error that is an object gives its message and its trace."""
-    for key, value in record.items():
-        if isinstance(value, dict) and key.lower() in _ERROR_KEYS:
-            for inner, text in value.items():
-                if text and isinstance(text, str) and inner.lower() in ("message", *_TRACE_KEYS):
-                    yield "error" if inner.lower() == "message" else "stack", text
-        elif value and isinstance(value, str):
-            yield key.lower(), value
+def _texts_in(record: Mapping[str, object]) -> dict[str, str]:
+    return {key.lower(): value for key, value in record.items() if isinstance(value, str) and value}
+
+
+def _values(fields: Mapping[str, str], keys: Iterable[str]) -> list[str]:
+    return [fields[key] for key in keys if key in fields]

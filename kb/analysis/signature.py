@@ -29,8 +29,8 @@ _WORDS = re.compile(
     r"""
       (?<=\bcode\ )-?\d+ | (?<=\bcode\ is\ )-?\d+
     | (?<=\berrno\ )\d+ | (?<=\berrno:\ )\d+ | (?<=\bstatus\ )\d+
-    | (?: (?<=\bmodule\ named\ ') | (?<=\bfind\ module\ ') | (?<=\bdistribution\ found\ for\ )
-        | (?<=\bthe\ requirement\ ) ) [a-z]+\d+
+    | (?: (?<=\bmodule\ named\ ) | (?<=\bmodule\ named\ ['"]) | (?<=\bfind\ module\ ['"])
+        | (?<=\bdistribution\ found\ for\ ) | (?<=\bthe\ requirement\ ) ) [a-z_-]*[a-z_]\d[a-z\d_]*
     | \b[a-z]{1,3}\d{4,5}\b | \b(?:u?int|b?float|[bf][fp]?|[iu]|utf)(?:8|16|32|64)\b
     | [^\W\d_\u3400-\u9fff]+ | [\u3400-\u9fff]
     """,

@@ -36,6 +36,9 @@ class PeriodForm(ActionForm):
         first = self.cleaned_data.get("since")
         return Period(first, last) if first else Period.ending(last, _DEFAULT_DAYS)
 
+    def is_default(self) -> bool:
+        return self.period() == Period.ending(timezone.now().date(), _DEFAULT_DAYS)
+
 
 class DescriptionForm(ActionForm):
     title = forms.CharField(

@@ -102,7 +102,7 @@ def preview(kind: str, rule: str, among: ThreadQuerySet) -> tuple[list[Thread], 
             pk for pk, text in _report_texts(recent_ids) if pattern.search(_searchable(text))
         }
         hit = among.filter(pk__in=hit_ids)
-    return list(hit.with_details().order_by("-pk")[:MAX_PREVIEWED]), hit.count()
+    return list(hit.with_masters().order_by("-pk")[:MAX_PREVIEWED]), hit.count()
 
 
 def _report_texts(thread_ids: Collection[int]) -> Iterator[tuple[int, str]]:

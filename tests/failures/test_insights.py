@@ -1,4 +1,5 @@
 from datetime import date, timedelta
+from urllib.parse import urlencode
 
 import pytest
 from bs4 import BeautifulSoup
@@ -10,6 +11,7 @@ from issues.models import Post, Thread
 from kb.failures.periods import Period
 from tests.support import logs
 from tests.support.failures import fixed_in, on
+from tests.support.forms import form_fields
 from tests.support.links import give_feedback
 from tests.support.pages import texts
 
@@ -122,3 +124,11 @@ def test_a_quiet_site_opens_on_its_last_threads(visitor, asker):
 def test_a_chosen_period_stays_though_it_is_empty(visitor, asker):
     moved_back(asker.ask("Words"), days=400)
     assert new_threads_on(visitor.page(f"/insights/?since={timezone.now().date()}")) == "0"
+
+
+def test_showing_a_quiet_sites_page_again_chooses_no_old_dates(visitor, asker):
+    moved_back(asker.ask("Words"), days=400)
+    fields = form_fields(visitor.page("/insights/"), "form.period")
+    asker.ask("Newer words")
+    asker.ask("The newest words")
+    assert new_threads_on(visitor.page(f"/insights/?{urlencode(fields)}")) == "2"

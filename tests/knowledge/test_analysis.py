@@ -104,6 +104,9 @@ def test_a_description_gets_no_guess_but_a_bare_message_does():
         ("cannot open /a/m.om", "cannot open /a/labels.txt", False),
         ("call failed, error code is 507008", "call failed, error code is 107002", False),
         ("No module named 'boto3'", "No module named 'boto'", False),
+        ("No module named boto3", "No module named boto", False),
+        ('No module named "boto3"', "No module named 'boto3'", True),
+        ("No module named 'flash_attn_2_cuda'", "No module named 'flash_attn_3_cuda'", False),
         ("Cannot find module 'sqlite3'", "Cannot find module 'sqlite'", False),
         (
             "No matching distribution found for urllib3",

@@ -117,3 +117,24 @@ def test_an_error_object_in_a_record_gives_its_trace(visitor):
     stack = f"{error}\n    at connect (/srv/relay.js:12:9)\n    at main (/srv/index.js:4:1)"
     record = {"level": "error", "msg": "relay stopped", "err": {"stack": stack}}
     assert visitor.post("analyze/", text=json.dumps(record))["causes"][0]["text"] == error
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        {"message": "The model `llama` does not exist.", "type": "NotFoundError", "code": 404},
+        {"message": "The caller does not have permission", "status": "PERMISSION_DENIED"},
+        {"message": "Overloaded", "type": "overloaded_error"},
+    ],
+)
+def test_an_apis_error_body_is_the_cause(visitor, error):
+    body = json.dumps({"error": error})
+    text = f"The server answers:\n```\n$ curl localhost:8000/v1/completions\n{body}\n```"
+    assert error["message"] in visitor.post("analyze/", text=text)["causes"][0]["text"]
+
+
+def test_every_output_of_an_error_object_is_read(visitor):
+    cause = "fatal: repository 'relay' not found"
+    error = {"message": "exit status 1", "stderr": cause, "stdout": "Cloning into relay..."}
+    record = {"level": "error", "msg": "job failed", "error": error}
+    assert visitor.post("analyze/", text=json.dumps(record))["causes"][0]["text"] == cause

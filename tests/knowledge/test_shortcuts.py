@@ -88,6 +88,19 @@ def test_rows_take_no_query_each(asker, maintainer, worker):
     assert queries() == for_one
 
 
+def test_previewed_duplicates_take_no_query_each(asker, maintainer, worker):
+    def queries():
+        worker.run()
+        with CaptureQueriesContext(connection) as made:
+            preview = maintainer.post("known-issues/preview/", rule="space", rule_kind="pattern")
+        return len(made), preview["count"]
+
+    case = asker.ask(logs.DISK_FULL)
+    for_one, _count = queries()
+    asker.edit(asker.ask(logs.DISK_FULL), duplicate_of=case["id"])
+    assert queries() == (for_one, 2)
+
+
 def test_a_posts_tools_follow_the_reader(visitor, asker, helper):
     page = url_of(asker.ask("Words"))
     assert texts(asker.page(page), ".post .tools a") == ["Quote", "Edit", "View as a log"]

@@ -27,13 +27,13 @@ def insights_page(request: HttpRequest) -> HttpResponse:
     context = {"form": form, "presets": list(_presets(viewer))}
     if not form.is_valid():
         return render(request, "kb/failures/insights.html", context, status=400)
-    period = form.period()
-    if not any(form.cleaned_data.values()):
-        period = _moved_to_the_last_report(period, viewer)
+    asked = form.period()
+    period = _moved_to_the_last_report(asked, viewer) if form.is_default() else asked
     feedback = weekly.feedback_by_span(viewer, period)
     series = [Series(kind, kind.label, feedback[kind]) for kind in weekly.FEEDBACK]
     figures = {
-        "form": PeriodForm(initial={"since": str(period.first), "until": str(period.last)}),
+        "form": PeriodForm(initial={"since": str(asked.first), "until": str(asked.last)}),
+        "is_moved": period != asked,
         "period": period,
         "insights": insights_for(viewer, period),
         "threads_url": threads_url(period, **filters),
