@@ -18,15 +18,17 @@ class Question(NamedTuple):
     title: str
     text: str
     created_at: datetime
+    replies: str = ""
 
 
 def read_questions(path: Path | None) -> dict[str, Question]:
     """Return the questions of a file in the import format, by `external_id`."""
 
     def parse(thread: dict[str, Any]) -> tuple[str, Question]:
-        first, *_replies = thread["posts"]
+        first, *later = thread["posts"]
         created_at = datetime.fromisoformat(first["created_at"])
-        return thread["external_id"], Question(thread["title"], first["text"], created_at)
+        replies = "\n".join(post["text"] for post in later)
+        return thread["external_id"], Question(thread["title"], first["text"], created_at, replies)
 
     return dict(read_rows(path, parse, "a thread in the import format")) if path else {}
 

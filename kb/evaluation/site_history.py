@@ -32,7 +32,11 @@ def site_history(threads: ThreadQuerySet) -> History:
 
 
 def _questions(threads: ThreadQuerySet) -> dict[int, Report]:
-    """Return each thread's question alone, since replies would give the answer away."""
+    """Return each thread's question. Matching its replies would give the answer away."""
+    replies = defaultdict(list)
+    visible = Post.objects.filter(thread__in=threads, number__gt=0, hidden=False)
+    for pk, text in visible.values_list("thread", "text").iterator():
+        replies[pk].append(text)
     causes = defaultdict(list)
     for cause in Cause.objects.filter(post__number=0).defer("context"):
         causes[cause.thread_id].append(cause)
@@ -40,7 +44,7 @@ def _questions(threads: ThreadQuerySet) -> dict[int, Report]:
         "thread", "thread__title", "text", "thread__created_at", "thread__diagnosis__environment"
     )
     return {
-        pk: Report(title, text, causes[pk], asked, environment or {})
+        pk: Report(title, text, causes[pk], asked, environment or {}, "\n".join(replies[pk]))
         for pk, title, text, asked, environment in rows.iterator()
     }
 

@@ -80,7 +80,9 @@ def _report(question: Question, analyzer: Analyzer) -> Report:
     analysis = analyzer.analyze(text)
     if question.created_at != UNDATED:
         analysis = analyzer.with_title(analysis, title)
-    return Report(title, text, analysis.likely_causes, question.created_at, analysis.environment)
+    causes = analysis.likely_causes
+    replies = storable(question.replies)
+    return Report(title, text, causes, question.created_at, analysis.environment, replies)
 
 
 def _parse(row: dict[str, Any]) -> Row:

@@ -66,6 +66,7 @@ class Report:
     causes: Sequence[CauseLike]
     created_at: datetime
     environment: Mapping[str, str]
+    replies: str = ""  # In a replay, they make terms commoner, as they do in a site's index.
 
 
 @dataclass(frozen=True)

@@ -79,8 +79,9 @@ class History:
         self.sameness = shipped_sameness()
         self.profiles = [profile_of(report) for report in reports]
         self.counts: Counter[int] = Counter()
-        for profile in self.profiles:
-            self.counts.update([EVERY_THREAD, *profile.vector, *profile.lines])
+        for report, profile in zip(reports, self.profiles, strict=True):
+            searchable = terms.search_terms([report.title, report.text, report.replies])
+            self.counts.update({EVERY_THREAD, *profile.vector, *searchable, *profile.lines})
         self.postings = _Postings([profile.vector for profile in self.profiles])
         self.times = np.array([report.created_at.timestamp() for report in reports])
         self.by_failure = defaultdict(list)

@@ -6,7 +6,10 @@ from itertools import permutations
 import pytest
 from django.core.management import CommandError, call_command
 
+from issues.models import Thread
+from kb.evaluation.site_history import site_history
 from kb.matching.ranking import shipped_weights
+from kb.matching.terms import search_terms
 from tests.support import logs
 
 
@@ -76,3 +79,11 @@ def test_refitting_learns_from_the_labels(labelled, tmp_path):
     weights = json.loads((tmp_path / "weights.json").read_text())
     assert weights.keys() == shipped_weights().keys()
     assert weights["cause_likeness"] > 0
+
+
+def test_a_replay_counts_the_words_of_replies_as_the_site_does(asker, helper, worker):
+    asker.ask("The relay stalls")
+    helper.reply(asker.ask(logs.DISK_FULL), "Is it the relay?")
+    worker.run()
+    (term,) = search_terms(["relay"])
+    assert site_history(Thread.objects.all()).counts[term] == 2
