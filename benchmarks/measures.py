@@ -27,10 +27,10 @@ _TS_RANK = """
     WHERE words @@ query ORDER BY ts_rank(words, query) DESC LIMIT 5
 """
 # Not request_work, which leaves all past the first 100 messages to the sweeper.
-_QUEUE_JOBS = f"""
+_QUEUE_JOBS = """
 from issues.actions.jobs import save_with_job
 from kb.tasks import process_thread
-for thread in Thread.objects.filter(status="open").order_by("pk")[:{_JOBS}]:
+for thread in Thread.objects.filter(status="open").order_by("pk")[{start}:{end}]:
     save_with_job(thread, announce=False)
     process_thread.delay(thread.pk)
 """
@@ -60,6 +60,7 @@ def requests_and_pages(server: Server, corpus: Corpus, size: int) -> Rows:
         "Search page, commonest word": [("GET", "/search/?q=the", {}) for _request in range(30)],
         "List page": [("GET", "/threads/", {}) for _request in range(_REQUESTS)],
         "Thread page": [("GET", f"/threads/{pk}/", {}) for pk in threads * 5],
+        "Home page": [("GET", "/", {}) for _request in range(30)],
         "Triage page": [("GET", "/triage/", {}) for _request in range(30)],
     }
     for name, calls in cases.items():
@@ -126,7 +127,9 @@ def worker_throughput(site: Any, url: str) -> Rows:
     site.environment["CELERY_BROKER_URL"] = f"redis://127.0.0.1:{port}"
     with services.redis(port), psycopg.connect(url, autocommit=True) as database:
         for processes in (1, 2):
-            run(site, "shell", "--command", _QUEUE_JOBS)
+            # Other threads each time, since the worker skips most of what it has done before.
+            end = processes * _JOBS
+            run(site, "shell", "--command", _QUEUE_JOBS.format(start=end - _JOBS, end=end))
             with site.start(
                 "celery", "--app", "kb.site.celery", "worker", "--concurrency", processes
             ):

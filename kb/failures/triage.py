@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from django.db.models import F, Q
+from django.db.models import Exists, F, OuterRef, Q
 
 from issues import access
 from issues.models import Priority, Status, Thread
@@ -82,7 +82,9 @@ def _row(
 
 def _best_links(viewer: access.Viewer, threads: Sequence[Thread]) -> dict[int, Result]:
     """Return, by thread id, the first link of its panel that is still worth trying."""
-    usable = Q(access.is_visible_to(viewer, "target"), target__status=Status.RESOLVED)
+    # Given a join, SQLite would start from every resolved thread.
+    resolved = access.visible_to(viewer).filter(status=Status.RESOLVED)
+    usable = Exists(resolved.filter(pk=OuterRef("target")))
     links = Link.objects.filter(
         usable, Q(via=None) | access.is_visible_to(viewer, "via"), thread__in=threads
     )
