@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from celery import shared_task
@@ -136,6 +136,8 @@ def _recording_failure(thread: Thread) -> Iterator[None]:
     except (InterfaceError, OperationalError, IntegrityError):
         # The database was away, or a row was deleted meanwhile. The work stays pending.
         logger.exception("The database failed during thread %d, which is tried again", thread.pk)
+        with suppress(InterfaceError, OperationalError):  # It may be away still.
+            jobs.give_back(thread)
     except Exception:
         logger.exception("Could not analyse thread %d", thread.pk)
         jobs.fail(thread)

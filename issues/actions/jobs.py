@@ -79,6 +79,12 @@ def settle(*threads: Thread) -> None:
         AnalysisJob.objects.filter(thread__in=at_revision, revision__lte=revision).delete()
 
 
+def give_back(thread: Thread) -> None:
+    """Have the sweeper hand out interrupted work soon, without waiting for its worker."""
+    running = thread.jobs.filter(state=State.RUNNING, revision__lte=thread.revision)
+    running.update(overdue_at=timezone.now() + QUEUE_PATIENCE)
+
+
 def fail(thread: Thread) -> None:
     """Record that the work on this copy of the thread failed. A person can then retry it."""
     if not thread.jobs.filter(revision__lte=thread.revision).update(state=State.FAILED):

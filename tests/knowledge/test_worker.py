@@ -3,6 +3,7 @@ from unittest.mock import patch
 
 import pytest
 from django.db import OperationalError, connection
+from django.db.models import F
 from django.utils import timezone
 
 from issues.actions import jobs
@@ -74,6 +75,16 @@ def test_a_database_fault_is_tried_again_by_itself(asker, worker):
         worker.run()
     assert asker.links(thread)["state"] == "pending"
     sweep_later()
+    worker.run()
+    assert asker.links(thread)["state"] == "done"
+
+
+def test_a_database_fault_does_not_wait_as_long_as_a_dead_worker(asker, worker):
+    thread = asker.ask(logs.DISK_FULL)
+    with patch("kb.pipeline.indexing.store", side_effect=OperationalError):
+        worker.run()
+    AnalysisJob.objects.update(overdue_at=F("overdue_at") - jobs.QUEUE_PATIENCE)
+    tasks.sweep()
     worker.run()
     assert asker.links(thread)["state"] == "done"
 
