@@ -11,7 +11,6 @@ from django_filters.fields import IsoDateTimeField
 from django_stubs_ext import StrOrPromise
 
 from issues import access
-from issues.errors import RefusalError
 from issues.models import Priority, Status, Thread, Turn
 from issues.models.threads import ThreadQuerySet
 
@@ -106,14 +105,6 @@ class SortedThreadFilter(ThreadFilter):
 
     def sorted_by(self, threads: ThreadQuerySet, name: str, order: str) -> ThreadQuerySet:
         return threads.order_by(*ORDERS[order].fields)
-
-
-def filtered(filter_set: filters.FilterSet) -> Any:
-    """Return what a page's filters keep, or refuse a wrong value as the API does."""
-    if not filter_set.is_valid():
-        errors = filter_set.errors.items()
-        raise RefusalError(" ".join(f"{name}: {one}" for name, found in errors for one in found))
-    return filter_set.qs
 
 
 class NotificationFilter(filters.FilterSet):  # type: ignore[misc]

@@ -1,6 +1,6 @@
 """Who sees and changes the knowledge base's own records, which `issues.access` cannot import."""
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.http import Http404
 from django.utils.translation import gettext as _
 
@@ -97,7 +97,7 @@ def require_can_curate(viewer: Viewer, failure: FailureGroup) -> None:
 def waiting_drafts(viewer: access.Viewer) -> QuerySet[SourceReply]:
     """Return the replies to a connected source's issues that the viewer may send."""
     drafts = SourceReply.objects.filter(
-        Exists(access.maintained_by(viewer).filter(pk=OuterRef("thread"))),
+        access.maintained_by(viewer).as_filter("thread"),
         state=SourceReply.State.DRAFT,
     )
     sendable = drafts.filter(

@@ -63,7 +63,7 @@ def maintained_by(viewer: Viewer) -> ThreadQuerySet:
 
 def is_visible_to(viewer: Viewer, field: str) -> Exists:
     """Return a filter for rows whose `field` is a thread that the viewer may see."""
-    return Exists(visible_to(viewer).filter(pk=OuterRef(field)))
+    return visible_to(viewer).as_filter(field)
 
 
 def can_see(viewer: Viewer, thread: Thread) -> bool:

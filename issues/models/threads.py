@@ -83,6 +83,13 @@ class ThreadQuerySet(models.QuerySet["Thread"]):
         """Keep the threads that anyone may read."""
         return self.filter(PUBLIC)
 
+    def as_filter(self, field: str) -> models.Exists:
+        """Return a filter for rows whose `field` is one of these threads.
+
+        The database then looks up each row's thread. Given a join, SQLite might walk all of these.
+        """
+        return models.Exists(self.filter(pk=models.OuterRef(field)))
+
     def with_details(self) -> Self:
         """Fetch the people and the space that a page or an API reply names in the same query."""
         return self.select_related("author", "assignee", "space")

@@ -17,7 +17,7 @@ from issues.models import Label, Space, User
 from issues.models.spaces import GENERAL_ID
 from issues.models.threads import UNSOLVED, ThreadQuerySet
 from issues.spaces.forms import LabelForm, MemberForm, NewSpaceForm, SettingsForm
-from issues.templatetags.design import hue_of
+from issues.templatetags.labels import undefined_label
 
 _THREADS_FOR_LABELS = 500
 _MAX_USUAL_LABELS = 30
@@ -68,7 +68,7 @@ def _usual_labels(threads: ThreadQuerySet, defined: list[Label]) -> list[Label]:
     for label in defined:
         del counts[label.name]
     commonest = counts.most_common(_MAX_USUAL_LABELS)
-    return [Label(name=name, colour=hue_of(name)) for name, _count in commonest]
+    return [undefined_label(name) for name, _count in commonest]
 
 
 @require_POST

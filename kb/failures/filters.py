@@ -34,7 +34,7 @@ def has_outcome(name: str) -> Q:
     is_asked_here = Q(source="")
     was_shown = is_asked_here & Q(shown_fix__isnull=False)
     in_own_space = OPEN_IN_SPACE & Q(space=OuterRef("thread__space"))
-    is_seen_here = Exists(Thread.objects.filter(PUBLIC | in_own_space, pk=OuterRef("target")))
+    is_seen_here = Thread.objects.filter(PUBLIC | in_own_space).as_filter("target")
     solved = Feedback.objects.filter(
         is_seen_here, thread=OuterRef("pk"), kind=Feedback.Kind.SOLVED, can_manage=True
     )

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import F, Q
 
 from issues import access
 from issues.models import Priority, Status, Thread
@@ -82,9 +82,7 @@ def _row(
 
 def _best_links(viewer: access.Viewer, threads: Sequence[Thread]) -> dict[int, Result]:
     """Return, by thread id, the first link of its panel that is still worth trying."""
-    # Given a join, SQLite would start from every resolved thread.
-    resolved = access.visible_to(viewer).filter(status=Status.RESOLVED)
-    usable = Exists(resolved.filter(pk=OuterRef("target")))
+    usable = access.visible_to(viewer).filter(status=Status.RESOLVED).as_filter("target")
     links = Link.objects.filter(
         usable, Q(via=None) | access.is_visible_to(viewer, "via"), thread__in=threads
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import F, Q
 
 from issues.duplicates import master_ids
 from issues.models import Status
@@ -33,7 +33,7 @@ def also_open_ids(
     further = Cause.objects.same_failure_as(causes).exclude(
         thread__member__signature=F("signature")
     )
-    is_open = Exists(among.filter(MAY_BE_UNSOLVED, pk=OuterRef("thread")))
+    is_open = among.filter(MAY_BE_UNSOLVED).as_filter("thread")
     masters: dict[int, int | None] = {}
     for rows in (Member.objects.filter(in_failure), further):
         # Walked from the newest back, which stops early however common the failure is.

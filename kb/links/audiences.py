@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from issues import access
 from issues.models import Thread, User
@@ -33,7 +33,7 @@ def reaches_of(thread: Thread) -> Iterator[Reach]:
     asker = thread.author
     if asker.is_active and not access.maintains_site(asker):
         askers = access.visible_to(asker)
-        is_askers = Exists(askers.filter(pk=OuterRef("pk")))
+        is_askers = askers.as_filter("pk")
         yield Reach(Audience.ASKER, askers, restricted.filter(is_askers), scopes_for(asker))
 
     maintained = Thread.objects.filter(PUBLIC | in_space)

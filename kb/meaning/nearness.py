@@ -7,9 +7,10 @@ from operator import itemgetter
 
 import numpy as np
 from django.conf import settings
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 
 from issues.models import Thread
+from issues.models.threads import ThreadQuerySet
 from kb.meaning import pgvector
 from kb.meaning.encoders import Vector
 from kb.meaning.storing import current
@@ -23,9 +24,9 @@ def stored_vector(thread: Thread) -> Vector | None:
     return np.frombuffer(row.vector, np.int8) if row else None
 
 
-def nearest(vector: Vector, among: QuerySet[Thread], limit: int) -> dict[int, float]:
+def nearest(vector: Vector, among: ThreadQuerySet, limit: int) -> dict[int, float]:
     """Return the nearest of these threads, the nearest first."""
-    allowed = current().filter(Exists(among.filter(pk=OuterRef("thread"))))
+    allowed = current().filter(among.as_filter("thread"))
     if pgvector.is_indexed(len(vector)):
         found = _best(vector, allowed.filter(thread__in=pgvector.nearest_ids(vector)), limit)
         # Otherwise threads that are not allowed have crowded them out, and only a scan will do.

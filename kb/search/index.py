@@ -15,6 +15,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 from numpy.typing import NDArray
 
 from issues.models import FixBasis, Thread
+from issues.models.threads import ThreadQuerySet
 from kb.matching.packed import pack, unpack
 from kb.matching.profile import Profile, Vector
 from kb.matching.ranking import EVERY_THREAD, MAX_BY_SIGNATURE, MAX_CLOSEST, Neighbour
@@ -67,7 +68,7 @@ class SiteCorpus:
     They are filtered before any cut, so those that a reader cannot see crowd out none.
     """
 
-    threads: QuerySet[Thread]
+    threads: ThreadQuerySet
     scopes: Sequence[int]
     # If false, a thread that is far down the whole site's order is found by its failure alone.
     is_thorough: bool = True
@@ -109,7 +110,7 @@ class SiteCorpus:
 
     def with_failures(self, keys: Collection[str]) -> Iterable[int]:
         """Give each failure its own share, so that a common one leaves room for a rare one."""
-        allowed = Cause.objects.filter(Exists(self.threads.filter(pk=OuterRef("thread"))))
+        allowed = Cause.objects.filter(self.threads.as_filter("thread"))
         for key in keys:
             causes = allowed.with_failure(key)
             newest = causes.order_by("-thread").values_list("thread", "is_asked_about")
@@ -160,7 +161,7 @@ def _scored(query: Vector) -> NDArray[np.int64]:
 class Holders:
     """The threads that meet every one of some requirements."""
 
-    def __init__(self, requirements: Sequence[Alternatives], among: QuerySet[Thread]) -> None:
+    def __init__(self, requirements: Sequence[Alternatives], among: ThreadQuerySet) -> None:
         self.counts = counts_of({term for one in requirements for terms in one for term in terms})
         rarest, *others = sorted(requirements, key=self._cost)[:_MAX_REQUIREMENTS]
         self.terms = {term for one in (rarest, *others) for terms in one for term in terms}
@@ -168,7 +169,7 @@ class Holders:
         is_one_term = len(rarest) == len(rarest[0]) == 1
         for alternatives in others if is_one_term else [rarest, *others]:
             postings = postings.filter(Q(*map(self._holds_all, alternatives), _connector=Q.OR))
-        self.postings = postings.filter(Exists(among.filter(pk=OuterRef("thread"))))
+        self.postings = postings.filter(among.as_filter("thread"))
 
     def threads(self) -> QuerySet[Thread]:
         return Thread.objects.filter(pk__in=self.postings.values("thread"))

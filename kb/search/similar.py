@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
-from django.db.models import Exists, OuterRef
-
 from issues.duplicates import master_ids
 from issues.models import FixBasis, Status, Thread
 from issues.models.spaces import GENERAL_ID
@@ -108,7 +106,7 @@ def _votes(causes: Sequence[CauseLike], corpus: SiteCorpus, own: Thread | None) 
     about_them = Feedback.objects.filter(signature__in=failure_keys(causes))
     if not about_them.exists():
         return votes
-    feedback = about_them.shared().filter(Exists(corpus.threads.filter(pk=OuterRef("target"))))
+    feedback = about_them.shared().filter(corpus.threads.as_filter("target"))
     for (_thread_id, target_id), kind in feedback.exclude(thread=own).decisions().items():
         votes[target_id] += _VOTES.get(kind, 0)
     return votes

@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import starmap
 from typing import Any
 
-from django.db.models import Exists, FloatField, Func, OuterRef, QuerySet
+from django.db.models import FloatField, Func, QuerySet
 from django.db.models.expressions import RawSQL
 
 from issues.models import Thread
+from issues.models.threads import ThreadQuerySet
 
 _ROWS_PER_STATEMENT = 2_000
 
@@ -26,9 +27,9 @@ def listed(ids: Collection[int]) -> RawSQL:
     return RawSQL(",".join(map("{:d}".format, ids)) or "NULL", ())  # noqa: S611
 
 
-def picked(among: QuerySet[Thread], ids: Collection[int]) -> QuerySet[Thread]:
+def picked(among: ThreadQuerySet, ids: Collection[int]) -> QuerySet[Thread]:
     """Return `among.filter(pk__in=ids)`, put so that SQLite does not walk a status's threads."""
-    return Thread.objects.filter(Exists(among.filter(pk=OuterRef("pk"))), pk__in=listed(ids))
+    return Thread.objects.filter(among.as_filter("pk"), pk__in=listed(ids))
 
 
 def rows_of(rows: Iterable[tuple[int, ...]]) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import cast
 
 from django.db.models import QuerySet
 
@@ -96,7 +95,7 @@ def search(query: Query, viewer: Viewer, among: ThreadQuerySet, page: int = 1) -
 
 def _widened(found: Found, query: Query, concepts: list[Concept], corpus: SiteCorpus) -> Found:
     """Add what a search that found little may have been after."""
-    among = cast(ThreadQuerySet, corpus.threads)
+    among = corpus.threads
     shown = {hit.thread.pk for hit in found.hits}
     vector = meaning_of(query.text)
     near = {} if vector is None else nearest(vector, among, _MAX_BY_MEANING)
