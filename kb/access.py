@@ -91,7 +91,9 @@ def can_curate(viewer: Viewer, failure: FailureGroup) -> bool:
 def require_can_curate(viewer: Viewer, failure: FailureGroup) -> None:
     access.require_any_maintainer(viewer)
     if not can_curate(viewer, failure):
-        raise ForbiddenError(_("Other spaces share this failure. Ask a maintainer of the site."))
+        raise ForbiddenError(
+            _("Other spaces may share this failure. Ask a maintainer of the site.")
+        )
 
 
 def waiting_drafts(viewer: access.Viewer) -> QuerySet[SourceReply]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet, TextField, Value
@@ -38,7 +38,13 @@ PURGED = "<purged>"
 _SECRET_LENGTHS = range(6, 10_000)
 
 # Sent inside the transaction, with `secret` and `threads`, so that copies made elsewhere go too.
+# A receiver returns `Purged`.
 secret_purged = Signal()
+
+
+class Purged(NamedTuple):
+    was_found: bool
+    thread_ids: set[int]  # Of the threads that the copies belong to, where they belong to one.
 
 
 @transaction.atomic
@@ -114,10 +120,6 @@ def purge_secret(admin: User, thread: Thread, secret: str) -> list[Thread]:
     for file in files.select_related("post"):
         if file.post and _purge_file(file, secret):
             (in_notes if file.post.internal else holders).add(file.post.thread_id)
-    if not (holders or in_notes):
-        raise RefusalError(
-            _("This text is in no post, and in no text file of this thread."), "secret"
-        )
     threads = list(_locked(Q(pk__in=holders)))
     for holder in threads:
         set_labels(holder, [name for name in holder.label_names if secret.lower() not in name])
@@ -127,10 +129,16 @@ def purge_secret(admin: User, thread: Thread, secret: str) -> list[Thread]:
     replace_in(
         IdempotencyRecord.objects.all(), ["body"], json.dumps(secret, ensure_ascii=False)[1:-1]
     )
-    replace_in(Space.objects.all(), ["name", "description", "template"], secret)
-    replace_in(Label.objects.all(), ["description"], secret)
-    secret_purged.send(Thread, secret=secret, threads=threads)
-    return [*threads, *Thread.objects.filter(pk__in=in_notes - holders)]
+    in_spaces = replace_in(Space.objects.all(), ["name", "description", "template"], secret)
+    in_spaces |= replace_in(Label.objects.all(), ["description"], secret)
+    answers = secret_purged.send(Thread, secret=secret, threads=threads)
+    elsewhere = [cast(Purged, answer) for _receiver, answer in answers]
+    if not (holders or in_notes or in_spaces or any(one.was_found for one in elsewhere)):
+        raise RefusalError(
+            _("This text is in no post, and in no text file of this thread."), "secret"
+        )
+    others = in_notes.union(*(one.thread_ids for one in elsewhere)) - holders
+    return [*threads, *Thread.objects.filter(pk__in=others)]
 
 
 def replace_in(

@@ -75,9 +75,11 @@ def purge(request: HttpRequest, thread_id: int) -> HttpResponse:
     thread = access.visible_thread(user, thread_id)
     purged = moderation.purge_secret(user, thread, request.POST.get("secret", ""))
     numbers = ", ".join(f"#{holder.pk}" for holder in purged)
-    messages.success(
-        request, _("Purged from %(threads)s. Have the secret changed too.") % {"threads": numbers}
-    )
+    if purged:
+        message = _("Purged from %(threads)s. Have the secret changed too.") % {"threads": numbers}
+    else:
+        message = _("Purged. No thread held it. Have the secret changed too.")
+    messages.success(request, message)
     return redirect(thread)
 
 

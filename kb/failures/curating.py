@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from django.db import transaction
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.http import Http404
 from django.utils.translation import gettext as _
 
@@ -12,7 +13,7 @@ from issues.locks import lock_until_commit
 from issues.models import User
 from kb.access import require_can_curate, visible_failure, visible_members
 from kb.failures.grouping import GROUPS_LOCK, redirect, with_duplicates
-from kb.models import Cause, FailureGroup, Member
+from kb.models import Cause, FailureGroup, Member, Occurrence
 
 
 @transaction.atomic
@@ -63,17 +64,26 @@ def split(actor: User, failure: FailureGroup, thread_ids: Collection[int]) -> Fa
     staying = failure.members.exclude(thread__in=moving.values("thread"))
     if not (staying & visible).exists():
         raise RefusalError(_("At least one thread must stay."), "threads")
+    if duplicate := moving.filter(thread__duplicate_of__member__in=staying & visible).first():
+        message = _("#%(number)d is a duplicate, and stays with its master. Reopen it first.")
+        raise RefusalError(message % {"number": duplicate.thread_id}, "threads")
     is_symptom = Cause.objects.leading().filter(thread__in=chosen, is_symptom=True).exists()
     new = FailureGroup.objects.create(is_curated=True, is_symptom=is_symptom)
     # Later reports follow a cause line that has left whole. So a split undoes a merge.
-    keys = failure.keys.filter(signature__in=moving.values("signature"))
-    keys.exclude(signature__in=staying.exclude(signature=None).values("signature")).update(
-        failure=new
-    )
+    gone = _signatures_of(moving) - _signatures_of(staying)
+    failure.keys.filter(signature__in=gone).update(failure=new)
     moving.update(failure=new)
     Member.objects.filter(thread__in=chosen).update(is_placed=True)
     FailureGroup.objects.filter(pk=failure.pk).update(is_curated=True)
     return new
+
+
+def _signatures_of(members: QuerySet[Member]) -> set[str | None]:
+    """Return their causes' signatures. A failed assertion's is that of the run that opened it."""
+    runs = Occurrence.objects.filter(thread=OuterRef("thread")).order_by("pk")
+    without_cause = members.filter(Q(signature="") | Q(signature=None), is_placed=True)
+    opened = without_cause.annotate(run=Subquery(runs.values("signature")[:1]))
+    return {*members.values_list("signature", flat=True), *opened.values_list("run", flat=True)}
 
 
 def _locked(actor: User, failure: FailureGroup) -> FailureGroup:

@@ -150,8 +150,10 @@ def _join_duplicates(family: ThreadQuerySet, members: dict[int, Member]) -> None
         if is_seen_there and not member(master_id).failure_id:
             member(master_id).failure_id = member(duplicate.pk).failure_id
     for duplicate, master_id in pairs:
-        if member(master_id).failure_id and not member(duplicate.pk).is_placed:
-            member(duplicate.pk).failure_id = member(master_id).failure_id
+        failure_id = member(master_id).failure_id
+        if failure_id and failure_id != member(duplicate.pk).failure_id:
+            member(duplicate.pk).failure_id = failure_id
+            member(duplicate.pk).is_placed = False
 
 
 def _with_masters(duplicates: Sequence[Thread]) -> list[tuple[Thread, int]]:

@@ -26,6 +26,7 @@ from issues.models.threads import (
 )
 from issues.text import summary
 from issues.text.intake import storable
+from kb.access import visible_runs
 from kb.analysis import Analysis, Cause
 from kb.analysis.passages import passages_of
 from kb.analysis.test_runs.folding import identity_of
@@ -36,6 +37,7 @@ from kb.failures.sightings import Sightings
 from kb.failures.summaries import Details, details_of, threads_by_fix
 from kb.fixes.reading import Fix, fix_of, has_sure_fix
 from kb.matching.versions import releases_in, searchable_versions
+from kb.models import Cause as StoredCause
 from kb.models import Correction, FailureGroup, Member, Occurrence
 
 MAX_RECORDED = 20
@@ -117,9 +119,9 @@ def record_findings(findings: list[Finding]) -> list[Recorded]:
 
 def _record(finding: Finding) -> Recorded:
     run = finding.run
-    failure = _failure_of(finding)
-    is_specific = failure is not None and not failure.is_symptom
     threads = _joinable(run, finding.space)
+    failure = _failure_of(finding, threads)
+    is_specific = failure is not None and not failure.is_symptom
     place = (
         _place_in(failure, run, threads) if failure and is_specific else _own_place(run, threads)
     )
@@ -139,13 +141,28 @@ def _record(finding: Finding) -> Recorded:
     )
 
 
-def _failure_of(finding: Finding) -> FailureGroup | None:
+def _failure_of(finding: Finding, threads: ThreadQuerySet) -> FailureGroup | None:
     cause = finding.cause
     if cause.is_vague and not cause.tests:
         return None
     signature = finding.run.signature
     ids = failures_for([replace(cause, signature=signature)])
-    return FailureGroup.objects.get(pk=ids[signature])
+    failure = FailureGroup.objects.get(pk=ids[signature])
+    if failure.is_symptom or failure.members.filter(threads.as_filter("thread")).exists():
+        return failure
+    return _failure_of_duplicates(finding.run, threads) or failure
+
+
+def _failure_of_duplicates(run: Occurrence, threads: ThreadQuerySet) -> FailureGroup | None:
+    """Return where the threads with this line went, if they were closed as duplicates."""
+    causes = StoredCause.objects.grouping().filter(signature=run.signature).order_by()
+    runs = visible_runs(run.reporter).filter(signature=run.signature)
+    with_line = Member.objects.filter(
+        thread__in=causes.values("thread").union(runs.values("thread"))
+    )
+    duplicates = with_line.filter(threads.exclude(duplicate_of=None).as_filter("thread"))
+    latest = duplicates.select_related("failure").order_by("thread").last()
+    return latest.failure if latest else None
 
 
 def _joinable(run: Occurrence, space: Space) -> ThreadQuerySet:

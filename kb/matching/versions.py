@@ -12,13 +12,16 @@ _RELEASE = re.compile(
     r"""
     (?P<name> (?: [^\d\s] \S{0,40} \  ){0,3}? \D{0,40}? ) v?
     (?P<number>
-        \d{1,9} (?: \.\d{1,9} ){1,5} (?: [.-]? (?: rc | alpha | beta | dev | post ) \d{0,9} )?
+        \d{1,9} (?: \.\d{1,9} ){1,5}
+        (?: [.-]? (?: rc | alpha | beta | preview | pre | dev | snapshot | nightly | post )
+            (?: \.?\d{1,9} )? )?
         (?= $ | [\s+_-] | \.(?![x*\d]) )
       | (?<! [a-uw-z] ) \d{1,9} $
     )
     """,
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
+_UNRELEASED = re.compile("snapshot|nightly", re.IGNORECASE)
 _SEPARATOR = re.compile(r"[+_-](?=\w)")
 _NAME_AND_NUMBER = re.compile(r"(?:^|[ /@_-]+|(?<=[a-z]{3}))v?(?=\d+\.|\d+$)")
 
@@ -38,7 +41,8 @@ def release_in(text: str) -> Release | None:
     found = _RELEASE.match(text.strip())
     if found is None:
         return None
-    return Release(found["name"].strip(" /@_-").casefold(), Version(found["number"]), text.strip())
+    number = Version(_UNRELEASED.sub("dev", found["number"]))
+    return Release(found["name"].strip(" /@_-").casefold(), number, text.strip())
 
 
 def releases_in(environment: Mapping[str, str], own_version: str = "") -> Releases:
@@ -68,11 +72,18 @@ def with_component(fixed_in: Release, reported: Releases) -> Release:
 @lru_cache(maxsize=16_384)
 def counterpart(fixed_in: Release, releases: Releases) -> Release | None:
     """Return the one of a report's releases that can be compared with the fixed one."""
+    releases = tuple(one for one in releases if _is_one_scheme(one.number, fixed_in.number))
     named = [one for one in releases if _is_one_component(one.component, fixed_in.component)]
     unsure = [one for one in releases if not (one.component and fixed_in.component)]
     # A bare number is taken for the same component only if it is of the same generation.
     near = [one for one in unsure if one.number.major == fixed_in.number.major]
     return next(iter(named or near), None)
+
+
+def _is_one_scheme(one: Version, other: Version) -> bool:
+    """A lone number far longer than the other's first is a build, a date or an all-digit hash."""
+    has_lone_number = 1 in (len(one.release), len(other.release))
+    return not has_lone_number or abs(len(str(one.major)) - len(str(other.major))) <= 1
 
 
 def _is_one_component(one: str, other: str) -> bool:

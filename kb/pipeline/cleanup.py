@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from issues.actions.moderation import PURGED, replace_in
+from issues.actions.moderation import PURGED, Purged, replace_in
 from issues.models import Attachment, Post, Thread
 from kb.links.freshness import expire_links_to
 from kb.models import (
@@ -47,26 +47,31 @@ def on_thread_deleted(instance: Thread, **kwargs: Any) -> None:
     expire_links_to([instance.pk])
 
 
-def on_secret_purged(secret: str, threads: list[Thread], **kwargs: Any) -> None:
+def on_secret_purged(secret: str, threads: list[Thread], **kwargs: Any) -> Purged:
     """Purge what people wrote, and delete what can be rebuilt, which may hold a cut piece of it."""
     for model in (Cause, FoundFix, Diagnosis, Embedding, IndexEntry):
         model.objects.filter(thread__in=threads).delete()
     PostAnalysis.objects.filter(post__thread__in=threads).delete()
     AttachmentAnalysis.objects.filter(attachment__post__thread__in=threads).delete()
     replace_in(Feedback.objects.all(), ["cause_text"], secret)
-    replace_in(Occurrence.objects.all(), _RUN_FIELDS, secret)
+    with_runs = replace_in(Occurrence.objects.all(), _RUN_FIELDS, secret, "thread")
     replace_in(Occurrence.objects.all(), ["versions"], secret.casefold())
-    replace_in(FailureGroup.objects.all(), ["title"], secret)
+    failures = replace_in(FailureGroup.objects.all(), ["title"], secret)
     replace_in(Correction.objects.all(), ["line_text"], secret)
-    replace_in(KnownIssue.objects.all(), _ARTICLE_FIELDS, secret)
-    _replace_in_json(KnownIssueRevision.objects.all(), "content", secret)
+    articles = replace_in(KnownIssue.objects.all(), _ARTICLE_FIELDS, secret)
+    revisions = _replace_in_json(KnownIssueRevision.objects.all(), "content", secret)
     _replace_in_json(Correction.objects.all(), "environment", secret)
     _replace_in_json(Occurrence.objects.exclude(environment={}), "environment", secret)
+    return Purged(bool(with_runs or failures or articles or revisions), with_runs)
 
 
-def _replace_in_json(rows: QuerySet[Any], field: str, secret: str) -> None:
+def _replace_in_json(rows: QuerySet[Any], field: str, secret: str) -> set[int]:
+    """Purge a column of JSON objects, and return the ids of the rows that changed."""
+    changed = set()
     for pk, values in rows.values_list("pk", field):
         texts = {key: value for key, value in values.items() if isinstance(value, str)}
         purged = values | {key: text.replace(secret, PURGED) for key, text in texts.items()}
         if purged != values:
             rows.filter(pk=pk).update(**{field: purged})
+            changed.add(pk)
+    return changed

@@ -184,6 +184,22 @@ def test_a_split_is_refused_if_it_is_empty_whole_or_stale(maintainer, threads):
     split(maintainer, failure, threads[:1], 409)
 
 
+def test_a_duplicate_is_not_split_from_its_master(maintainer, threads, worker):
+    maintainer.edit(threads[1], duplicate_of=threads[0]["id"])
+    worker.run()
+    refusal = split(maintainer, failures(maintainer)[0], threads[1:2], 400)
+    assert "Reopen it first" in refusal["detail"]
+
+
+def test_the_page_of_a_failure_that_has_since_been_merged_renames_nothing(maintainer, threads):
+    kept, gone = failures(maintainer)
+    fields = form_fields(maintainer.page(gone["url"]), "aside form")
+    merge(maintainer, kept, gone)
+    fields |= {"describe": "", "title": "The disk is full"}
+    assert "nothing was changed" in maintainer.browser.post(gone["url"], fields, follow=True).text
+    assert only_failure(maintainer)["title"] == kept["title"]
+
+
 def test_saving_a_stale_page_keeps_another_maintainers_title(maintainer, threads):
     failure = failures(maintainer)[0]
     fields = form_fields(maintainer.page(failure["url"]), "aside form")
@@ -255,3 +271,10 @@ def test_a_purge_reaches_titles_and_runs(admin, ci, worker):
     admin.post(f"threads/{recorded['thread']['id']}/purge/", secret="nightly")
     worker.run()
     assert "nightly" not in admin.page(recorded["failure"]["url"])
+
+
+def test_a_secret_that_only_a_title_holds_is_purged(admin, threads):
+    failure = failures(admin)[0]
+    admin.patch(f"failures/{failure['id']}/", title="Fails on nightjar7")
+    admin.post(f"threads/{threads[0]['id']}/purge/", secret="nightjar7")
+    assert failures(admin)[0]["title"] == "Fails on <purged>"

@@ -62,6 +62,8 @@ def test_only_the_fixed_version_or_a_later_one_is_a_regression(
         ("torch 2.5", "", "PyTorch 2.6.0+cu124", "", "PyTorch 2.6.0+cu124"),
         ("rknn-toolkit2 2.2.0", "", "rknn-toolkit2 2.3.0", "", "rknn-toolkit2 2.3.0"),
         ("2.1", "", "", "3fa9c12", None),
+        ("2.1", "", "", "v3", "v3"),
+        ("998", "", "", "1004", "1004"),
     ],
 )
 def test_which_version_is_compared_with_the_fix(fixed, reported, now, own_version, compared):

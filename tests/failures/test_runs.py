@@ -70,7 +70,10 @@ def test_a_run_counts_on_a_resolved_failure_and_is_shown_the_fix(asker, ci, work
     assert recorded["thread"]["updated_at"] == thread["updated_at"]
 
 
-@pytest.mark.parametrize("version", ["2.9", "2.10.0-rc1", "3fa9c12", ""])
+@pytest.mark.parametrize(
+    "version",
+    ["2.9", "2.10.0-rc1", "2.10.0-beta.2", "2.10-SNAPSHOT", "3fa9c12", "4815162", "20260119", ""],
+)
 def test_an_older_or_unknown_version_is_told_to_upgrade(ci, fixed, version):
     (recorded,) = record(ci, version=version)
     assert (recorded["thread"]["id"], recorded["upgrade_to"]) == (fixed["id"], "2.10")
@@ -152,3 +155,64 @@ def test_text_edited_out_of_a_runs_thread_leaves_the_failures_page(visitor, aske
     asker.edit(thread, title="The disk is full")
     worker.run()
     assert "nightjar7" not in visitor.page(recorded["failure"]["url"])
+
+
+def test_a_secret_that_only_a_run_holds_is_purged(visitor, admin, asker, ci, worker):
+    thread = asker.ask(logs.missing_module())
+    worker.run()
+    (recorded,) = record(ci, "deploying with nightjar7 now\n" + logs.missing_module())
+    assert "nightjar7" in visitor.page(recorded["failure"]["url"])
+    purged = admin.post(f"threads/{thread['id']}/purge/", secret="nightjar7")
+    assert ids(purged["results"]) == [thread["id"]]
+    assert "nightjar7" not in visitor.page(recorded["failure"]["url"])
+
+
+@pytest.fixture(params=["by a run", "by a person"])
+def duplicate(request, asker, ci, maintainer, worker, fixed):
+    """A thread with another line than the fixed one's, closed as its duplicate."""
+    if request.param == "by a run":
+        thread = record(ci, logs.DISK_FULL)[0]["thread"]
+    else:
+        thread = asker.ask(logs.DISK_FULL)
+    worker.run()
+    maintainer.edit(thread, duplicate_of=fixed["id"])
+    worker.run()
+    return thread
+
+
+def test_a_run_with_a_duplicates_line_is_told_of_its_masters_fix(ci, fixed, duplicate):
+    (recorded,) = record(ci, logs.DISK_FULL, version="2.9")
+    assert (recorded["thread"]["id"], recorded["upgrade_to"]) == (fixed["id"], "2.10")
+    assert recorded["failure"]["id"] == only_failure(ci)["id"]
+
+
+def test_a_run_with_a_duplicates_line_can_show_a_regression(ci, worker, duplicate):
+    (first,) = record(ci, logs.DISK_FULL, version="2.11")
+    worker.run()
+    (second,) = record(ci, logs.DISK_FULL, version="2.11")
+    assert (first["regression"], second["opened"]) == (True, False)
+    assert only_failure(ci)["state"] == "regressed"
+
+
+def test_a_run_goes_back_to_a_reopened_duplicate(ci, maintainer, worker, duplicate):
+    maintainer.post(f"threads/{duplicate['id']}/reopen/")
+    worker.run()
+    (recorded,) = record(ci, logs.DISK_FULL)
+    assert recorded["thread"]["id"] == duplicate["id"]
+
+
+def test_a_split_undoes_a_merge_of_failed_assertions(ci, maintainer, worker):
+    def failing(test):
+        case = f"<testcase name='{test}'><failure>assert 1 == 2</failure></testcase>"
+        (recorded,) = record(ci, f"<testsuite>{case}</testsuite>")
+        worker.run()
+        return recorded
+
+    total = failing("test_total")
+    discount = failing("test_discount")
+    route = f"failures/{total['failure']['id']}/"
+    maintainer.post(route + "merge/", failure=discount["failure"]["id"])
+    failing("test_discount")
+    maintainer.post(route + "split/", threads=[discount["thread"]["id"]])
+    assert failing("test_discount")["thread"]["id"] == discount["thread"]["id"]
+    assert failing("test_total")["thread"]["id"] == total["thread"]["id"]

@@ -62,9 +62,12 @@ def failure_page(request: HttpRequest, pk: int) -> HttpResponse:
     forms = _forms(request, failure)
     if request.method == "POST":
         require_can_curate(request.user, failure)
-        if result := _act(request, failure, forms):
+        if failure.pk != pk:
+            message = _("That failure has been merged into this one, so nothing was changed.")
+            messages.error(request, message, extra_tags="refusal")
+        elif result := _act(request, failure, forms):
             return redirect(result)
-    elif failure.pk != pk:
+    if failure.pk != pk:
         return redirect(failure)
     count_request(request)
     threads = access.visible_to(viewer).filter(member__failure=failure).with_details()
@@ -107,7 +110,10 @@ def _act(
                 return curating.describe_failure(user, failure, **form.changes())
             if isinstance(form, MergeForm):
                 merged = curating.merge(user, failure, form.cleaned_data["failure"])
-                messages.success(request, _("Merged. To undo it, split those threads off again."))
+                message = _(
+                    "Merged. If that was a mistake, split those threads off as a new failure."
+                )
+                messages.success(request, message)
                 return merged
             new = curating.split(user, failure, form.cleaned_data["threads"])
             messages.success(request, _("These threads are now a failure of their own."))
