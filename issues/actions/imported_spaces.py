@@ -7,7 +7,7 @@ from typing import Any
 from django.db import transaction
 
 from issues.actions.labels import store_label
-from issues.actions.spaces import new_space
+from issues.actions.spaces import new_space, set_up_general
 from issues.errors import RefusalError
 from issues.models import Space
 from issues.transfer.records import ThreadRecord
@@ -30,11 +30,17 @@ class Spaces:
 
     @transaction.atomic
     def _found_or_made(self, slug: str, settings: Mapping[str, Any] | None) -> Space:
-        if space := Space.objects.filter(slug=slug).first():
-            return space
+        space = Space.objects.filter(slug=slug).first()
         if settings is None:
-            raise RefusalError(f"There is no space {slug!r}. An admin must make it first.")
-        space = new_space(slug, settings)
+            if space is None:
+                raise RefusalError(f"There is no space {slug!r}. An admin must make it first.")
+            return space
+        if space is None:
+            space = new_space(slug, settings)
+        elif space.is_untouched_general() and not (settings["private"] or space.threads.exists()):
+            set_up_general(space, settings)
+        else:
+            return space
         for label in settings["labels"]:
             store_label(space, **label)
         transaction.set_rollback(self.is_dry)

@@ -15,7 +15,7 @@ from issues.actions.placing import people_named
 from issues.errors import ConflictError, RefusalError
 from issues.locks import lock_space
 from issues.models import Membership, Space, Thread, User
-from issues.models.spaces import GENERAL_ID, SLUG_LENGTH
+from issues.models.spaces import GENERAL_ID, GENERAL_NAME, SLUG_LENGTH
 from issues.models.threads import UNSOLVED
 from issues.text.masks import masked
 
@@ -32,7 +32,7 @@ def restore_general_space(**kwargs: Any) -> None:
         Space._meta.db_table in connection.introspection.table_names()
         and not Space.objects.exists()
     ):
-        Space.objects.create(pk=GENERAL_ID, slug="general", name="General")
+        Space.objects.create(pk=GENERAL_ID, slug="general", name=GENERAL_NAME)
         with connection.cursor() as cursor:
             for statement in connection.ops.sequence_reset_sql(no_style(), [Space]):
                 cursor.execute(statement)
@@ -52,6 +52,13 @@ def new_space(slug: str, fields: Mapping[str, Any]) -> Space:
             return Space.objects.create(slug=slug, **_checked({"name": slug, **fields}))
     except IntegrityError:
         raise ConflictError(_("Another space has this short name."), "slug") from None
+
+
+def set_up_general(general: Space, fields: Mapping[str, Any]) -> None:
+    """Give the general space the settings that it had on another site."""
+    for name, value in _checked(fields).items():
+        setattr(general, name, value)
+    general.save()
 
 
 @transaction.atomic
@@ -76,6 +83,7 @@ def _change_privacy(actor: User, space: Space) -> None:
     if space.pk == GENERAL_ID:
         raise RefusalError(_("This space is for everyone, and cannot be private."), "private")
     space.threads.update(in_private_space=space.private, revision=F("revision") + 1)
+    Thread.shared_with.through.objects.filter(thread__in=space.threads.public()).delete()
     # Their words now count in other statistics.
     request_work_on_all(space.threads.all())
 

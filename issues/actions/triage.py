@@ -17,7 +17,7 @@ from issues.actions.threads import add_note, reply
 from issues.actions.timeline import record_event, touch
 from issues.duplicates import master_of
 from issues.errors import RefusalError
-from issues.models import Event, Notification, Post, Status, Thread, User
+from issues.models import Event, Notification, Post, Space, Status, Thread, User
 from issues.models.threads import IDENTIFIER_LENGTH, UNSOLVED
 from issues.text.masks import Masker, secret_ids
 
@@ -66,7 +66,11 @@ def update_thread(
     if "status" in wanted or has_new_master:
         require_status_as_seen(thread, seen_statuses)
     for field, new in wanted.items():
+        access.require_may_set(actor, thread, field, new)
+    for field, new in wanted.items():
         _set(actor, thread, field, new)
+    if thread.is_public and wanted.keys() & {"private", "space"}:
+        thread.shared_with.clear()  # No page shows them now, and a later move would revive them.
     if changes.get("share_with") or changes.get("stop_sharing_with"):
         share(actor, thread, changes.get("share_with", ()), changes.get("stop_sharing_with", ()))
     if master and has_new_master:
@@ -159,19 +163,19 @@ def _checked(actor: User, thread: Thread, changes: Changes) -> dict[str, Any]:
         values["title"] = _title(thread, changes["title"])
     if "fixed_in" in changes:
         values["fixed_in"] = limits.clean_line(changes["fixed_in"], "fixed_in", IDENTIFIER_LENGTH)
-    if "assignee" in changes:
-        values["assignee"] = _assignee(thread, changes["assignee"])
     if "priority" in changes:
         values["priority"] = changes["priority"]
     if "private" in changes:
         values["private"] = changes["private"]
     if "space" in changes:
         values["space"] = access.space_to_post_in(actor, changes["space"])
+    if "assignee" in changes:
+        space = values.get("space", thread.space)
+        values["assignee"] = _assignee(thread, changes["assignee"], space)
     return values
 
 
 def _set(actor: User, thread: Thread, field: str, value: Any) -> None:
-    access.require_may_set(actor, thread, field, value)
     old = getattr(thread, field)
     if field == "space":
         move(thread, value, actor)
@@ -213,13 +217,13 @@ def _title(thread: Thread, typed: str) -> str:
     raise RefusalError(_("This may not be empty."), "title")
 
 
-def _assignee(thread: Thread, name: str | None) -> User | None:
+def _assignee(thread: Thread, name: str | None, space: Space) -> User | None:
     if not name:
         return None
     if thread.assignee and name == thread.assignee.name:
         return thread.assignee
     name = limits.within_characters(name, "assignee", _MAX_NAME_LENGTH)
-    if person := access.maintainers_of(thread.space_id).filter(username__iexact=name).first():
+    if person := access.maintainers_of(space.pk).filter(username__iexact=name).first():
         return person
     message = _("Only a maintainer can be assigned a thread, and none has this name.")
     raise RefusalError(message, "assignee")

@@ -3,6 +3,7 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 GENERAL_ID = 1  # A migration makes this space, and nothing removes it.
+GENERAL_NAME = "General"
 SLUG_LENGTH = 50
 LABEL_LENGTH = 50
 
@@ -25,6 +26,13 @@ class Space(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("space", args=[self.slug])
+
+    def is_untouched_general(self) -> bool:
+        """Whether this is the general space, with the settings and labels that a new site has."""
+        if self.pk != GENERAL_ID or self.name != GENERAL_NAME:
+            return False
+        has_settings = self.description or self.template or not self.members_add_labels
+        return not has_settings and not any(label.is_defined for label in self.labels.all())
 
 
 class SpaceRole(models.TextChoices):

@@ -14,7 +14,6 @@ from django.db.models import Prefetch, QuerySet
 
 from issues.actions.spaces import SETTINGS
 from issues.models import Attachment, Label, Post, Space, Thread
-from issues.models.spaces import GENERAL_ID
 from issues.text.masks import secret_ids
 from issues.transfer.files import appearing_whole
 from issues.transfer.identity import identity_of, post_identity
@@ -55,7 +54,7 @@ def _thread(thread: Thread, folder: Path) -> dict[str, Any]:
     optional = {
         "url": thread.source_url,
         "hidden": thread.hidden,
-        **({} if thread.space_id == GENERAL_ID else _space(thread.space)),
+        **({} if thread.space.is_untouched_general() else _space(thread.space)),
         "assignee": thread.assignee and thread.assignee.name,
         "fixed": thread.fixed_at_source,
         "answered_in_question": thread.answered_in_question,

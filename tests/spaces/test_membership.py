@@ -141,3 +141,25 @@ def test_a_removed_maintainer_is_no_longer_the_assignee(asker, admin, acme):
 
 def test_a_private_spaces_link_leads_a_visitor_to_sign_in(visitor, acme):
     assert visitor.browser.get("/ask/?space=acme")["Location"].startswith("/accounts/login/")
+
+
+def test_a_share_ends_when_its_thread_becomes_public(asker, helper, maintainer, acme):
+    thread = asker.ask("words", private=True)
+    asker.edit(thread, share_with=["bo"])
+    asker.edit(thread, private=False)
+    maintainer.edit(thread, space="acme")
+    helper.get(f"threads/{thread['id']}/", 404)
+
+
+def test_a_share_ends_when_its_space_becomes_public(admin, asker, helper, lead, acme):
+    thread = asker.ask("words", space="acme")
+    lead.edit(thread, share_with=["bo"])
+    admin.patch("spaces/acme/", private=False)
+    admin.patch("spaces/acme/", private=True)
+    helper.get(f"threads/{thread['id']}/", 404)
+
+
+def test_a_thread_is_moved_and_assigned_at_once(asker, maintainer, lead, acme):
+    thread = maintainer.edit(asker.ask("words"), space="acme", assignee="dee")
+    assert thread["assignee"] == "dee"
+    assert lead.notifications() == [("assigned", thread["id"])]

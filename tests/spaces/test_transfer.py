@@ -3,7 +3,7 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
-from issues.models import Space, Thread
+from issues.models import Label, Space, Thread
 from tests.support import logs
 from tests.support.people import ids
 
@@ -50,6 +50,31 @@ def test_a_space_and_its_notes_survive_export_and_import(
     assert admin.get("spaces/acme/labels/")["results"][0]["colour"] == "red"
     assert [post["internal"] for post in admin.posts(thread)] == [False, True]
     assert visitor.get("threads/")["results"] == []
+
+
+@pytest.fixture
+def general_exported(admin, asker, tmp_path):
+    """Export a general space that has settings and a label, then make it as new."""
+    general = admin.patch("spaces/general/", name="Support", template="Which chip?")
+    admin.put("spaces/general/labels/driver/", colour="red")
+    thread = asker.ask(logs.DISK_FULL)
+    call_command("export_threads", tmp_path / "all.jsonl")
+    admin.delete(f"threads/{thread['id']}/")
+    admin.patch("spaces/general/", name="General", template="")
+    Label.objects.all().delete()
+    return general
+
+
+def test_the_general_spaces_settings_survive_export_and_import(admin, general_exported, tmp_path):
+    call_command("import_threads", tmp_path / "all.jsonl")
+    assert admin.get("spaces/general/") == general_exported
+    assert admin.get("spaces/general/labels/")["results"][0]["colour"] == "red"
+
+
+def test_an_import_changes_no_general_space_that_is_in_use(admin, general_exported, tmp_path):
+    admin.ask("words")
+    call_command("import_threads", tmp_path / "all.jsonl")
+    assert admin.get("spaces/general/")["name"] == "General"
 
 
 def test_an_imported_author_is_linked_to_an_account(admin, helper, tmp_path):
