@@ -40,11 +40,12 @@ def _blocks(failure: dict[str, Any]) -> Iterator[str]:
     matches = useful_matches(failure)[:_MAX_MATCHES]
     if matches:
         yield "\n".join(f"- {VERDICTS[one['verdict']]}: {_link(one['thread'])}" for one in matches)
-    fixes = ((one["thread"], one.get("fix")) for one in filter(None, [recorded, *matches]))
-    thread, fix = next((pair for pair in fixes if pair[1]), (None, None))
-    if thread and fix:
-        yield f"{BASES[fix['basis']]}, from [#{thread['id']}](<{thread['url']}>):"
-        yield _fenced(fix["excerpt"])
+    if case := next((one for one in (recorded, *matches) if one and one.get("fix")), None):
+        thread = case["thread"]
+        source = f"[#{thread['id']}](<{thread['url']}>)"
+        doubt = ", which may have another cause" if case.get("verdict") == "related" else ""
+        yield f"{BASES[case['fix']['basis']]}, from {source}{doubt}:"
+        yield _fenced(case["fix"]["excerpt"])
     elif not (matches or failure["known_issues"]):
         yield "No similar case has been resolved."
 

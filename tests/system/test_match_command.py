@@ -83,6 +83,14 @@ def test_recording_opens_each_failures_thread_once(site):
     ] * 3
 
 
+@pytest.mark.parametrize(("header", "is_doubted"), [("openssl/ssl.h", False), ("zlib.h", True)])
+def test_the_summary_says_when_a_fix_is_only_a_related_cases(site, tmp_path, header, is_doubted):
+    summary = tmp_path / "summary.md"
+    run(site, ["dejalog", "match", "-", "--summary", summary], logs.missing_header(header))
+    assert "libssl-dev." in summary.read_text()
+    assert ("may have another cause" in summary.read_text()) == is_doubted
+
+
 def test_the_summary_is_added_to_a_file_and_sets_peoples_words_as_code(site):
     summary = site.folder / "summary.md"
     summary.write_text("Earlier words\n\n")
