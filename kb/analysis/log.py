@@ -156,18 +156,22 @@ def _mark_listings(log: Log) -> None:
 def _read_traces(log: Log) -> None:
     """Set the cues that follow from a record's place in a stack trace."""
     cues = log.cues
+    # "Caused by:" may have the cause on a line of its own.
+    cues[1:, Cue.CAUSED_BY] |= cues[:-1, Cue.CAUSED_BY] & cues[:-1, Cue.INTRODUCES_CAUSE]
     raised = log.has(Cue.EXCEPTION, Cue.CAUSED_BY) & ~log.has(Cue.IGNORED)
     may_be_source = ~log.has(Cue.EXCEPTION, Cue.FRAME) & _is_bare(log)
     cues[1:, Cue.SOURCE] |= cues[:-1, Cue.SOURCE_FOLLOWS] & may_be_source[1:]
     cues[1:, Cue.REPORT] |= cues[:-1, Cue.INTRODUCES_CAUSE]
     # A logger's line above a trace only announces the exception below it.
     announces = log.has(Cue.ERROR_LEVEL) & ~log.has(Cue.EXCEPTION, *SPECIFIC)
-    cues[:-2, Cue.WRAPPER] |= announces[:-2] & cues[1:-1, Cue.TRACE_START] & cues[2:, Cue.FRAME]
+    starts_a_trace = log.has(Cue.TRACE_START, Cue.EXCEPTION)[1:-1] & cues[2:, Cue.FRAME]
+    cues[:-2, Cue.WRAPPER] |= announces[:-2] & starts_a_trace
     previous = latest(raised)
     cues[:, Cue.HARMLESS] |= raised & (latest(log.has(Cue.IGNORED)) > previous)
     # Python prints the first exception first; Java prints it last, as "Caused by".
     cues[:, Cue.SECONDARY] = raised & (previous >= 0) & (latest(log.has(Cue.CHAINED)) > previous)
     cues[previous[log.has(Cue.CAUSED_BY) & (previous >= 0)], Cue.SECONDARY] = True
+    cues[:-1, Cue.SECONDARY] |= cues[1:, Cue.CAUSED_BY]
 
 
 def _is_bare(log: Log) -> Mask:

@@ -18,6 +18,8 @@ _CARRIERS = re.compile(
     | \([\w.: -]{1,60}pid=\d+[^)]{0,60}\)\ ?                            # Ray, vLLM
     | [\w.-]{1,60}[-_]\d+\ +\|\ ?                                       # Compose
     | \#\d+\ \d+\.\d+\  | \d{1,4}\.\d{1,3}\ (?=\ |[EW]:\ |[Ee]rror|ERROR)  # BuildKit
+    | \ {2,}[|+]\ (?=                                                   # Python's exception groups
+        \ \ File\ " | (?:Exception\ Group\ )?Traceback | [\w.]{1,200}(?:Error|Exception|Group)\b)
     ){1,8}""",
     re.VERBOSE | re.ASCII,
 )

@@ -13,7 +13,7 @@ from issues.text.shapes import Shape, shape_of
 from kb.analysis.cues import ERROR_FORMS, SPECIFIC, Cue
 from kb.analysis.describe import wording
 from kb.analysis.features import Candidates
-from kb.analysis.log import Log, Scores
+from kb.analysis.log import Log, Mask, Scores
 from kb.analysis.results import CONFIDENT
 from kb.analysis.signature import is_repeat, stable_words
 
@@ -29,6 +29,7 @@ _HEADING_REACH_RECORDS = 20
 _DETAIL_REACH_RECORDS = 3
 _REFERS_BACK = re.compile(rb"\. (?:It|They|But|Then|And|So)\b")
 _ENDS_A_TEST = [Cue.TEST_FAILURE, Cue.SUCCESS, Cue.SUMMARY, Cue.COMMAND]
+_STATES_AN_ERROR = [Cue.EXCEPTION, Cue.DIAGNOSTIC]
 _SAYS_MORE = [*ERROR_FORMS, *SPECIFIC, Cue.UNAVAILABLE, Cue.WRAPPER_CODE, Cue.LOCATED, Cue.QUOTED]
 _PASSES_ON = [Cue.WRAPPER, Cue.FAILING_EXIT, Cue.SUMMARY, Cue.ADVICE, Cue.SECONDARY]
 
@@ -95,8 +96,9 @@ def _discounted(log: Log, candidates: Candidates, confidences: Scores) -> Scores
     has_a_better = (
         log.has(Cue.WARNING_LEVEL, Cue.FAILING_EXIT, Cue.WRAPPER)
         & ~log.specific
-        & log.specific.any()
+        & _says_what(log).any()
     )
+    has_a_better |= log.has(Cue.FAILING_EXIT) & ~log.has(*SPECIFIC, Cue.CRASH, Cue.EXCEPTION)
     root_causes = log.has(Cue.CAUSED_BY) & ~log.has(Cue.SECONDARY) & log.specific
     has_a_better |= log.has(Cue.SECONDARY) & np.isin(log.episodes, log.episodes[root_causes])
     errors = log.has(Cue.ERROR_LEVEL) & log.has(*SPECIFIC) & ~log.has(*_PASSES_ON)
@@ -104,21 +106,46 @@ def _discounted(log: Log, candidates: Candidates, confidences: Scores) -> Scores
     return np.where(has_a_better[indices], doubtful, confidences)
 
 
+def _says_what(log: Log) -> Mask:
+    """Mark the records that say what went wrong, with or without the form of an error."""
+    in_words = log.trouble & log.has(*SPECIFIC) & log.has(Cue.COMPLAINT)
+    return log.specific | (in_words & ~log.has(*_PASSES_ON, Cue.IN_PROSE, Cue.WARNING_LEVEL))
+
+
 def _detail_under(log: Log, index: int) -> int:
     """Return the record that says what went wrong under a heading, or else `index` itself."""
     while log.cues[index, Cue.INTRODUCES_CAUSE] and log.trouble[index + 1 : index + 2].any():
         index += 1
     cues = log.cues[index]
-    if cues[Cue.EXCEPTION] and cues[Cue.INTRODUCES]:
+    if cues[_STATES_AN_ERROR].any() and cues[Cue.INTRODUCES]:
         details = np.flatnonzero(log.specific[index + 1 : index + 1 + _DETAIL_REACH_RECORDS])
         return index + 1 + int(details[0]) if len(details) else index
-    if cues[Cue.TEST_FAILURE] and not log.specific[index]:
-        for below in range(index + 1, min(index + _HEADING_REACH_RECORDS, len(log))):
-            if log.cues[below, _ENDS_A_TEST].any():
-                break
-            if log.specific[below] or (log.trouble[below] and log.cues[below, Cue.ERROR_LEVEL]):
-                return below
+    if cues[Cue.TEST_FAILURE]:
+        return _detail_of_test(log, index)
+    return index + 1 if _is_explained_below(log, index) else index
+
+
+def _detail_of_test(log: Log, index: int) -> int:
+    if log.specific[index]:
+        # The words of trouble may be no more than the test's name.
+        is_stated_here = log.cues[index, _STATES_AN_ERROR].any()
+        is_stated_below = log.cues[index + 1 : index + 2, _STATES_AN_ERROR].any()
+        return index + 1 if is_stated_below and not is_stated_here else index
+    for below in range(index + 1, min(index + _HEADING_REACH_RECORDS, len(log))):
+        if log.cues[below, _ENDS_A_TEST].any():
+            break
+        if log.specific[below] or (log.trouble[below] and log.cues[below, Cue.ERROR_LEVEL]):
+            return below
     return index
+
+
+def _is_explained_below(log: Log, index: int) -> bool:
+    """Whether a logger's record says only that something failed, and its second line says what."""
+    below = index + 1
+    is_vague = log.cues[index, [Cue.ERROR_LEVEL, Cue.FAILURE]].all() and not log.specific[index]
+    if not is_vague or below == len(log) or log.prefixes[below] or not log.trouble[below]:
+        return False
+    return bool(log.cues[below, SPECIFIC].any() and not log.cues[below, _PASSES_ON].any())
 
 
 def _shows_a_failure(log: Log) -> bool:

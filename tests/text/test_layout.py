@@ -42,8 +42,12 @@ def test_a_log_needs_no_fences(before, log, after, gap):
         "> shop@1.4.0 build\n> vite build\n\nsh: 1: vite: not found",
         "# fetch the sources\n$ git clone https://git.example.org/shop.git\n# then build\n$ make",
         "2026-02-01 03:00:02 INFO start\n正在加载模型文件\n2026-02-01 03:00:03 ERROR no such file",
+        "FAILURE: Build failed with an exception.\n\n* What went wrong:\nBUILD FAILED in 1s",
+        "Cell In[4], line 2\n      1     size = 3\n----> 2 fit(size)\nNameError: no name 'fit'",
+        "╷\n│ Error: Unsupported argument\n│ An argument named size is not expected here.\n╵",
+        "下列软件包有未满足的依赖关系：\n viewer : 依赖: libpixel3 但无法安装它\nE: 无法修正错误",
     ],
-    ids=["set -x", "npm", "comment", "chinese"],
+    ids=["set -x", "npm", "comment", "chinese", "gradle", "ipython", "box", "apt in chinese"],
 )
 def test_output_that_looks_like_markdown_stays_in_its_log(log):
     assert blocks(f"It fails like this:\n\n{log}") == [
@@ -61,6 +65,11 @@ def test_a_list_a_quotation_and_a_heading_stay_prose():
     "text", ["+ make sure it is plugged in\n+ reboot", "cd into the folder and run it again."]
 )
 def test_a_sentence_that_begins_like_a_command_stays_prose(text):
+    assert blocks(text) == [("prose", text)]
+
+
+@pytest.mark.parametrize("text", ["It stops at train.py line 12.", "I looked at run.pl line 3."])
+def test_a_sentence_that_names_a_line_stays_prose(text):
     assert blocks(text) == [("prose", text)]
 
 
