@@ -35,6 +35,7 @@ _SPEECH_RESUMES = re.compile(
     """,
     re.VERBOSE,
 )
+_PERSONAL = re.compile("我|你|您|请问|请教|求助|怎么|谢谢|？")
 _CHINESE = re.compile(r" ?[，。！？；（\u4e00-\u9fff]")
 _ENDS_IN_ENGLISH = re.compile(r"[^:\s] +\S*[^:\s]$")
 
@@ -73,3 +74,12 @@ def without_speech(message: str) -> str:
         if len(before) >= _MIN_LENGTH and _ENDS_IN_ENGLISH.search(before[-_EXAMINED_END:]):
             return before
     return message
+
+
+def split_at_remark(record: str) -> tuple[str, str]:
+    """Split a log's record from a person's Chinese remark that runs on after it, if one does."""
+    if not _PERSONAL.search(record):
+        return record, ""
+    message = without_speech(record)
+    remark = record[len(message) :].strip()
+    return (message, remark) if _PERSONAL.search(remark) else (record, "")

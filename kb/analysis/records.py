@@ -7,7 +7,12 @@ from issues.text.shapes import Shape, shape_of
 from kb.analysis.cues import ERROR_FORMS, SPECIFIC, Cue
 from kb.analysis.grammar import Grammar
 from kb.analysis.parts import Parts
-from kb.analysis.quotations import marked_quotations, unmarked_quotations, without_speech
+from kb.analysis.quotations import (
+    marked_quotations,
+    split_at_remark,
+    unmarked_quotations,
+    without_speech,
+)
 from kb.analysis.stamps import learn_stamps
 from kb.analysis.unflatten import is_flat, unflattened
 
@@ -46,7 +51,7 @@ class RecordReader:
                 yield number, record
 
     def _in_log(self, line: str, *, is_fenced: bool) -> Iterator[Record]:
-        for piece in unflattened(line, self.grammar, is_flat=self.is_flat):
+        for piece in self._pieces_of_log(line):
             record = self._parse(piece)
             if is_fenced:
                 record = record.with_cues(Cue.FENCED)
@@ -55,6 +60,14 @@ class RecordReader:
             if _may_be_speech(record) and shape_of(piece.decode(errors="ignore")) in spoken:
                 record = record.with_cues(Cue.PROSE)
             yield record
+
+    def _pieces_of_log(self, line: str) -> list[bytes]:
+        pieces = unflattened(line, self.grammar, is_flat=self.is_flat)
+        if len(pieces) == 1 or line.isascii():
+            return pieces
+        # The line breaks that were lost include those between the log and the talk about it.
+        split = (split_at_remark(piece.decode(errors="ignore")) for piece in pieces)
+        return [part.encode() for parts in split for part in parts if part]
 
     def _in_prose(self, line: str) -> Iterator[Record]:
         whole = self._parse(line.encode())

@@ -65,6 +65,23 @@ def test_a_flattened_log_keeps_its_cause():
         assert analyze(log).causes[0].text[:40] in analyze(log.replace("\n", " ")).causes[0].text
 
 
+def flattened_around(error):
+    records = ["INFO Starting", f"ERROR {error}", "INFO Stopping"]
+    return " ".join(f"2026-01-20 09:00:01 {record}" for record in records)
+
+
+@pytest.mark.parametrize("remark", ["我重启以后也一样。", "这是驱动的问题吗？", "您那边能复现吗"])
+def test_a_remark_in_a_flattened_log_is_no_part_of_the_cause(remark):
+    (cause,) = analyze(flattened_around(f"Cannot open device /dev/npu0 {remark}")).causes
+    assert cause.text == "Cannot open device /dev/npu0"
+
+
+def test_a_programs_own_chinese_stays_in_a_flattened_log():
+    error = "load model failed 模型文件不存在，请检查路径"
+    (cause,) = analyze(flattened_around(error)).causes
+    assert cause.text == error
+
+
 def test_a_progress_bar_hides_nothing_and_moves_no_line():
     bar = "".join(f"\r{percent}%|###| {percent}/100" for percent in range(100))
     (cause,) = analyze(f"starting\n{bar}\rOSError: No space left on device").causes
