@@ -14,6 +14,7 @@ Rarity = Callable[[str], float]  # From 0, for a word that every thread holds, t
 
 AGREEMENT = "agreement"
 OTHER_SUBJECT = "other_subject"
+SYMPTOM_ELSEWHERE = ("symptom.other_chip", "symptom.other_version")
 
 _MIN_COMPARED_LIKENESS = 0.1
 _FULL_MESSAGE_WORDS = 6

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
-from kb.matching.evidence import AGREEMENT, OTHER_SUBJECT, Evidence
+from kb.matching.evidence import AGREEMENT, OTHER_SUBJECT, SYMPTOM_ELSEWHERE, Evidence
 
 SAMENESS_FILE = Path(__file__).with_name("sameness.json")
 INTERCEPT = "intercept"
@@ -32,6 +32,11 @@ def shipped_version() -> str:
 def probability_of(evidence: Evidence, weights: Weights) -> float:
     log_odds = sum(weights.get(name, 0) * value for name, value in evidence.items())
     probability = (1 + math.tanh((weights[INTERCEPT] + log_odds) / 2)) / 2
-    # "Same" must rest on two lines that a person can see to agree, and to be about one thing.
-    may_be_same = evidence.get(AGREEMENT, 0) >= _MIN_AGREEMENT and not evidence.get(OTHER_SUBJECT)
-    return round(probability if may_be_same else min(probability, UNSURE), 3)
+    return round(probability if _may_be_same(evidence) else min(probability, UNSURE), 3)
+
+
+def _may_be_same(evidence: Evidence) -> bool:
+    """Whether a person can see that two lines agree, and that they are about one thing."""
+    if evidence.get(AGREEMENT, 0) < _MIN_AGREEMENT or evidence.get(OTHER_SUBJECT):
+        return False
+    return not all(evidence.get(name) for name in SYMPTOM_ELSEWHERE)
