@@ -26,16 +26,17 @@ _INTRODUCED = re.compile(
     r"(?:\b(?:errors?|message|says|get|got|shows|following|with)\ ?: "
     r"|(?:报错|提示|错误|显示)[:：]? ?)(?=[ -~]{8})"
 )
+_CHINESE_SPEECH = "请问|请教|求助|怎么|我|谢谢"
 _SPEECH_RESUMES = re.compile(
-    r"""
+    rf"""
       [.,]?\ (?:(?:and|but|so|when|whenever|if|after|while|because|as\ soon\ as)\ )?
       (?:I|I'm|I've|[Mm]y|[Aa]nyone|Any(?=\ (?:idea|help|hint|advice|suggestion)))[ ]
     | (?<=\w['"])\ (?:when|whenever|while|after)[ ]
-    | [，。！ ]?(?:请问|请教|求助|怎么|我|谢谢)
+    | [，。！ ]?(?:{_CHINESE_SPEECH})
     """,
     re.VERBOSE,
 )
-_PERSONAL = re.compile("我|你|您|请问|请教|求助|怎么|谢谢|？")
+_PERSONAL = re.compile(f"{_CHINESE_SPEECH}|你|您|？")
 _CHINESE = re.compile(r" ?[，。！？；（\u4e00-\u9fff]")
 _ENDS_IN_ENGLISH = re.compile(r"[^:\s] +\S*[^:\s]$")
 

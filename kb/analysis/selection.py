@@ -13,7 +13,7 @@ from issues.text.shapes import Shape, shape_of
 from kb.analysis.cues import ERROR_FORMS, SPECIFIC, Cue
 from kb.analysis.describe import wording
 from kb.analysis.features import Candidates
-from kb.analysis.log import Log, Mask, Scores
+from kb.analysis.log import Log, Scores
 from kb.analysis.results import CONFIDENT
 from kb.analysis.signature import is_repeat, stable_words
 
@@ -96,7 +96,7 @@ def _discounted(log: Log, candidates: Candidates, confidences: Scores) -> Scores
     has_a_better = (
         log.has(Cue.WARNING_LEVEL, Cue.FAILING_EXIT, Cue.WRAPPER)
         & ~log.specific
-        & _says_what(log).any()
+        & _says_what_went_wrong(log)
     )
     has_a_better |= log.has(Cue.FAILING_EXIT) & ~log.has(*SPECIFIC, Cue.CRASH, Cue.EXCEPTION)
     root_causes = log.has(Cue.CAUSED_BY) & ~log.has(Cue.SECONDARY) & log.specific
@@ -106,10 +106,12 @@ def _discounted(log: Log, candidates: Candidates, confidences: Scores) -> Scores
     return np.where(has_a_better[indices], doubtful, confidences)
 
 
-def _says_what(log: Log) -> Mask:
-    """Mark the records that say what went wrong, with or without the form of an error."""
+def _says_what_went_wrong(log: Log) -> bool:
+    """Whether any record does, with or without the form of an error."""
+    if log.specific.any():
+        return True
     in_words = log.trouble & log.has(*SPECIFIC) & log.has(Cue.COMPLAINT)
-    return log.specific | (in_words & ~log.has(*_PASSES_ON, Cue.IN_PROSE, Cue.WARNING_LEVEL))
+    return bool((in_words & ~log.has(*_PASSES_ON, Cue.IN_PROSE, Cue.WARNING_LEVEL)).any())
 
 
 def _detail_under(log: Log, index: int) -> int:

@@ -39,4 +39,5 @@ def _may_be_same(evidence: Evidence) -> bool:
     """Whether a person can see that two lines agree, and that they are about one thing."""
     if evidence.get(AGREEMENT, 0) < _MIN_AGREEMENT or evidence.get(OTHER_SUBJECT):
         return False
+    # A symptom has many causes, so it proves nothing on another chip and another version.
     return not all(evidence.get(name) for name in SYMPTOM_ELSEWHERE)
