@@ -22,8 +22,13 @@ on_both_stacks = pytest.mark.parametrize(
 )
 
 
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
+def press(within, name):
+    within.get_by_role("button", name=name, exact=True).click()
+
+
+def accept_last_reply(page):
+    # The summary gains the same button once the worker takes a reply for the fix.
+    press(page.locator(".post").last, "Accept as the answer")
 
 
 def create_account(page, name):

@@ -10,6 +10,7 @@ from tests.support import logs
 from tests.system.browser.steps import (
     SEND_FILE,
     SIGN_UP,
+    accept_last_reply,
     create_account,
     inspect,
     on_both_stacks,
@@ -40,7 +41,7 @@ def test_from_paste_to_link_to_accepted_answer(site, new_page):
     ana.get_by_label("Reply").fill("装上 `libssl-dev` 就好了。")
     press(ana, "Reply")
     expect(ana.get_by_label("Reply")).to_be_empty()
-    press(ana, "Accept as the answer")
+    accept_last_reply(ana)
     expect(ana.locator("#heading .status")).to_have_text("Resolved")
     inspect(ana, "resolved")
 
@@ -219,7 +220,7 @@ def test_asker_helper_and_maintainer_take_a_failure_to_its_release(site, new_pag
     bo.goto("/inbox/")
     expect(bo.locator(".rows")).to_contain_text("2.1 is released")
     ana.reload()
-    ana.get_by_role("button", name="Accept as the answer").last.click()
+    accept_last_reply(ana)
     press(ana, "简体中文")
     expect(ana.locator("#summary")).to_contain_text("由 ana 采纳")
     inspect(ana, "chinese")
@@ -236,7 +237,7 @@ def test_reading_posting_and_replying_without_javascript(site, new_page):
     press(page, "Post question")
     page.get_by_label("Reply").fill("Pruning helped.")
     press(page, "Reply")
-    press(page, "Accept as the answer")
+    accept_last_reply(page)
     page.get_by_role("link", name="a.log").click()
     expect(page.locator(".line.error").first).to_contain_text("No space left")
 
