@@ -22,8 +22,18 @@ on_both_stacks = pytest.mark.parametrize(
 )
 
 
+def click(control):
+    """Clicks, and waits for the scripts of any page that opens. Its text shows before they run."""
+    control.click()
+    control.page.wait_for_load_state()
+
+
 def press(within, name):
-    within.get_by_role("button", name=name, exact=True).click()
+    click(within.get_by_role("button", name=name, exact=True))
+
+
+def follow(page, name):
+    click(page.get_by_role("link", name=name))
 
 
 def accept_last_reply(page):

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import logs
-from tests.system.browser.steps import SIGN_UP, create_account, press
+from tests.system.browser.steps import SIGN_UP, create_account, follow, press
 
 pytestmark = pytest.mark.needs("Chromium")
 
@@ -30,8 +30,8 @@ def expect_private_question(page):
 def test_the_whole_form_survives_signing_in(site, new_page):
     page = new_page()
     begin_private_question(page)
-    page.get_by_role("link", name="Sign in to post").click()
-    page.get_by_role("link", name="Create an account").click()
+    follow(page, "Sign in to post")
+    follow(page, "Create an account")
     create_account(page, "ana")
     press(page, "Post question")
     expect_private_question(page)

@@ -11,7 +11,9 @@ from tests.system.browser.steps import (
     SEND_FILE,
     SIGN_UP,
     accept_last_reply,
+    click,
     create_account,
+    follow,
     inspect,
     on_both_stacks,
     press,
@@ -51,8 +53,8 @@ def test_from_paste_to_link_to_accepted_answer(site, new_page):
     bo.get_by_label("Log or words").fill(paste)
     press(bo, "Find the fix")
     press(bo, "Ask with this paste")
-    bo.get_by_role("link", name="Sign in to post").click()
-    bo.get_by_role("link", name="Create an account").click()
+    follow(bo, "Sign in to post")
+    follow(bo, "Create an account")
     create_account(bo, "bo")
     expect(bo.get_by_label("Question and log")).to_have_value(paste)
     press(bo, "Post question")
@@ -109,7 +111,7 @@ def test_choosing_masks_and_marking_the_cause(site, new_page):
     press(page, "Mark this line as the cause")
     expect(page.locator(".cause").first).to_contain_text("Marked by a person")
     expect(page.locator(".log .key")).to_contain_text("password: rotated")
-    page.get_by_role("link", name="Correct the analysis").click()
+    follow(page, "Correct the analysis")
     page.get_by_label("Chip").fill("RK3588")
     inspect(page, "correct")
     press(page, "Save and relink")
@@ -120,11 +122,11 @@ def test_feedback_a_log_in_the_search_box_and_a_known_issue(site, new_page):
     page = new_page()
     page.goto(site.setup_path())
     create_account(page, "ana")
-    page.get_by_role("link", name="Labelling tool crashes").click()
-    page.locator(".finding").get_by_role("button", name="Solved it").click()
+    follow(page, "Labelling tool crashes")
+    click(page.locator(".finding").get_by_role("button", name="Solved it"))
     expect(page.locator(".finding")).to_contain_text("Worked for 1, not for 0")
-    page.locator("#links .match .title").first.click()
-    page.get_by_role("link", name="Make a known issue").click()
+    click(page.locator("#links .match .title").first)
+    follow(page, "Make a known issue")
     press(page, "Preview the rule")
     expect(page.locator("aside")).to_contain_text("The rule hits 2 threads")
     inspect(page, "article-form")
@@ -139,7 +141,7 @@ def test_feedback_a_log_in_the_search_box_and_a_known_issue(site, new_page):
     page.evaluate("log => navigator.clipboard.writeText(log)", log)
     page.get_by_label("Search", exact=True).press("ControlOrMeta+V")
     expect(page.locator("#results .finding")).to_contain_text("opencv-python-headless")
-    page.locator("#results .also-open .title").click()
+    click(page.locator("#results .also-open .title"))
     expect(page.locator("#links")).to_have_attribute("data-state", "done")
     inspect(page, "feedback")
 
@@ -184,12 +186,12 @@ def test_asker_helper_and_maintainer_take_a_failure_to_its_release(site, new_pag
     bo.goto(thread)
     press(bo, "I have this too")
     bo.get_by_label("Reply").fill("Mine stops here:")
-    bo.get_by_role("link", name="Line 904").click()
+    follow(bo, "Line 904")
     expect(bo.locator(".line.key")).to_be_in_viewport()
     bo.get_by_role("link", name="902", exact=True).click(modifiers=["Shift"])
     expect(bo.locator(".chosen")).to_have_count(3)
     inspect(bo, "log")
-    bo.get_by_role("link", name="Quote").click()
+    follow(bo, "Quote")
     expect(bo.get_by_label("Reply")).to_have_value(
         re.compile("Mine stops here:.*Lines 902 to 904.*import yaml", re.S)
     )
@@ -197,7 +199,7 @@ def test_asker_helper_and_maintainer_take_a_failure_to_its_release(site, new_pag
     inspect(bo, "phone")
 
     mei.goto("/inbox/")
-    mei.get_by_role("link", name="nightly").click()
+    follow(mei, "nightly")
     expect(mei.locator("#inbox")).to_have_text("Inbox")
     mei.get_by_label("Reply").fill("The next image has it.")
     mei.get_by_label("Then set the status").select_option("fix-pending")
@@ -207,6 +209,7 @@ def test_asker_helper_and_maintainer_take_a_failure_to_its_release(site, new_pag
     for key in "ja":
         mei.keyboard.press(key)
     expect(mei.locator(".case")).to_contain_text("Assignee: mei")
+    mei.wait_for_load_state()
     for key in "jx":
         mei.keyboard.press(key)
     mei.get_by_label("Fixed in").fill("2.1")
@@ -238,7 +241,7 @@ def test_reading_posting_and_replying_without_javascript(site, new_page):
     page.get_by_label("Reply").fill("Pruning helped.")
     press(page, "Reply")
     accept_last_reply(page)
-    page.get_by_role("link", name="a.log").click()
+    follow(page, "a.log")
     expect(page.locator(".line.error").first).to_contain_text("No space left")
 
 
@@ -267,8 +270,8 @@ def test_reviewing_fixes_by_keyboard(site, new_page):
     page = new_page()
     page.goto(site.setup_path())
     create_account(page, "ana")
-    page.get_by_role("link", name="Triage").click()
-    page.get_by_role("link", name="Review fixes").click()
+    follow(page, "Triage")
+    follow(page, "Review fixes")
     expect(page.locator(".choice:has(:checked)")).to_contain_text(replies[1])
     inspect(page, "review")
 
@@ -282,5 +285,5 @@ def test_reviewing_fixes_by_keyboard(site, new_page):
     page.goto("/threads/?external_id=one")
     expect(page.locator(".row")).to_contain_text("Closed without a fix")
     page.goto("/threads/?external_id=two")
-    page.locator(".row .title").click()
+    click(page.locator(".row .title"))
     expect(page.locator("#summary .answer")).to_contain_text(replies[2])

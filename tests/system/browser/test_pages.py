@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.system.browser.steps import create_account, inspect, press
+from tests.system.browser.steps import create_account, follow, inspect, press
 
 pytestmark = pytest.mark.needs("Chromium")
 
@@ -23,7 +23,7 @@ def page(site, new_page):
 
 def open_thread(page, title):
     page.goto("/threads/")
-    page.get_by_role("link", name=title).click()
+    follow(page, title)
     expect(page.locator("#links")).to_have_attribute("data-state", "done")
 
 
