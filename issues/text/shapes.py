@@ -35,14 +35,16 @@ _LOG_START = re.compile(
     | Trace[Bb]ack\ \( | File\ "[^"]+",\ line | at\ [\w$.<>/]+\ ?\( | Caused\ by: | goroutine\ \d
     | Exception\ (?:in|from|ignored)\ | During\ handling\ of | The\ above\ exception
     | In\ file\ included
-    | [│╭╰╷╵] | [×✘]\ \S | [A-Z]:\\[^>]*>                                 # boxes, cmd's prompt
+    | [│╭╰╷╵] | [×✘]\ [!-~] | [A-Z]:\\[^>]*>                              # boxes, cmd's prompt
     | Cell\ In\ ?\[ | \w+\ {3,}Traceback\ \( | -+>\ \d+\  | \d+\ {5,}\S        # IPython
     | [\w.-]+\[\d+\]:\  | \S+:\(\.\w+\+0x | \S+\.o：
     | FAILURE: | BUILD\ (?:FAILED|SUCCESSFUL) | \*\ What\ went\ wrong:$ | CONFLICT\ \(
     | \S+\ ?:\ (?:fatal\ )?error\ [A-Z]+\d+: | curl:\ \(\d
-    | (?!I\b).*\ at\ \S+\.p[lm]\ line\ \d+\.$                              # Perl
-    | (?:\S+\ :\ )?(?:预?依赖|冲突|破坏):\ [a-z] | 下列软件包有未 | E:\ 无法    # apt in Chinese
-    | [\w.-]+\ :\ 无法 | '[^']+'\ 不是内部 | 所在位置\ \S | At\ \S+\ char:\d | \+\ \w+\ +:\ \S
+    | (?:Can't|Died|Undefined|Global|Use\ of|BEGIN)\ .*at\ \S+\ line\ \d+\.$  # Perl
+    | (?:\S+\ :\ )?(?:预?依赖|冲突|破坏):\ \S+\ [(但]                 # apt in Chinese
+    | 下列软件包有未 | E:\ 无法
+    | \S+\ :\ 无法(?:将“|加载文件) | '[^']+'\ 不是内部                     # PowerShell and cmd
+    | 所在位置\ \S | At\ \S+\ char:\d | \+\ \w+\ +:\ \S
     | [\w.]*(?:Error|Exception|Warning)(?::|$)
     | (?:[A-Z]:)?[\w./\\~+-]+\.\w+(?::\d+|\(\d+[,)])                    # file:line
     | (?:make|ninja|collect2|ld|bash|sh|[\w.]*/[\w./-]+)(?:\[\d+\])?:\ | npm\ (?:ERR|WARN|error)

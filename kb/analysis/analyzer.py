@@ -32,7 +32,7 @@ from kb.analysis.voice import VOICE_FILE, Voice
 
 # Raise this when a change of code alters results or index terms. A change of packs or weights
 # alters the version by itself.
-_CODE_VERSION = 9
+_CODE_VERSION = 10
 _MAX_TOOLCHAINS = 3
 _TITLE_SOURCE_CHARACTERS = 4_000
 _EXPLAINED_LINES = 40

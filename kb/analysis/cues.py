@@ -53,6 +53,7 @@ class Cue(IntEnum):
     ELISION = auto()
     SYMPTOM = auto()
     CONSEQUENCE = auto()
+    REASON = auto()
     # Its part in a report.
     SPEECH = auto()
     TEMPLATE = auto()

@@ -26,6 +26,7 @@ _MAX_NAME_LENGTH = 80
 _MIN_SPECIFIC_WORDS = 2
 _MAX_STOCK_WORDS = 4
 _LOCATION = re.compile(r"\S*[\w)]\.\w+(?::\d+(?::\d+)?|:\[\d+,\d+\]|\(\d+(?:,\d+)?\)):? +(?=\S)")
+_NUMBERING = re.compile(r"^\d+: ")
 _EMPHASISED = re.compile(r'"([^"]+)"|\*\*([^*]+)(?:\*\*)?')
 # A heading, an exception with no message, or a null pointer: such words fit many causes.
 _HAS_MANY_CAUSES = re.compile(
@@ -79,8 +80,8 @@ def _decoded(data: bytes) -> str:
 def wording(log: Log, index: int) -> str:
     """Return a record's message, without the source location that it starts with.
 
-    A short message keeps its error code. Of a long one, return the first part that says what is
-    wrong.
+    A short message keeps its error code, and a bare reason follows what it is the reason for.
+    Of a long message, return the first part that says what is wrong.
     """
     text = _decoded(log.grammar.suffix.sub(b"", log.messages[index]) or log.record(index)).strip()
     if emphasised := _EMPHASISED.fullmatch(text):
@@ -90,6 +91,9 @@ def wording(log: Log, index: int) -> str:
     if log.cues[index, Cue.SPECIFIC_CODE] and len(text.split()) <= _MAX_STOCK_WORDS:
         code = log.grammar.code.search(log.prefixes[index])
         text = f"{captured(code)}: {text}" if code else text
+    ends_a_chain = log.cues[index, [Cue.CAUSED_BY, Cue.REASON]].all()
+    if ends_a_chain and (attempt := _attempt_above(log, index)):
+        text = f"{attempt}: {_NUMBERING.sub('', text)}"
     if len(text) <= _MAX_TEXT_LENGTH:
         return text
     for start in range(0, len(text), _WINDOW_STEP_CHARACTERS):
@@ -99,6 +103,15 @@ def wording(log: Log, index: int) -> str:
             word_start = space + 1 if space >= 0 else start
             return text[word_start : word_start + _MAX_TEXT_LENGTH]
     return text[:_MAX_TEXT_LENGTH]
+
+
+def _attempt_above(log: Log, reason: int) -> str:
+    """Return what failed for a reason, which a chain of causes puts just above it."""
+    for above in reversed(range(max(reason - _CONTEXT_RECORDS, 0), reason)):
+        is_a_link = log.cues[above, [Cue.INTRODUCES_CAUSE, Cue.REASON]].any()
+        if log.trouble[above] and not is_a_link:
+            return _NUMBERING.sub("", wording(log, above))
+    return ""
 
 
 def column_of(text: str, line: str) -> int:
@@ -118,8 +131,9 @@ def wrappers_of(log: Log, index: int) -> list[int]:
         log.trouble[near] & (log.episodes[near] == log.episodes[index]) & ~cues[:, Cue.ADVICE]
     )
     is_peer = cues[:, Cue.TEST_FAILURE] | (cues[:, Cue.LOCATED] & log.cues[index, Cue.LOCATED])
+    is_heading = cues[:, [Cue.CAUSED_BY, Cue.INTRODUCES_CAUSE, Cue.TERSE]].all(axis=1)
     reports = sorted(
-        map(int, np.flatnonzero(is_report & ~is_peer) + near.start),
+        map(int, np.flatnonzero(is_report & ~is_peer & ~is_heading) + near.start),
         key=lambda other: abs(other - index),
     )
     distinct = {log.templates[index]: index}

@@ -23,7 +23,8 @@ _WEIGHTS = np.array([_WEIGHTS_BY_NAME.get(cue.name.lower(), 0.0) for cue in Cue]
 _BIAS = -3.0
 _MAX_CANDIDATES = 160
 _MAX_DISTANCE_RECORDS = 1_000
-_OWN_CUES = {cue.name.lower(): int(cue) for cue in Cue if cue not in (*NEVER_A_CAUSE, Cue.SPEECH)}
+_UNRANKED_CUES = {*NEVER_A_CAUSE, Cue.SPEECH, Cue.REASON}
+_OWN_CUES = {cue.name.lower(): int(cue) for cue in Cue if cue not in _UNRANKED_CUES}
 _NEIGHBOUR_CUES = [
     Cue.FRAME,
     Cue.SOURCE,

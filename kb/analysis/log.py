@@ -162,9 +162,10 @@ def _read_traces(log: Log) -> None:
     may_be_source = ~log.has(Cue.EXCEPTION, Cue.FRAME) & _is_bare(log)
     cues[1:, Cue.SOURCE] |= cues[:-1, Cue.SOURCE_FOLLOWS] & may_be_source[1:]
     cues[1:, Cue.REPORT] |= cues[:-1, Cue.INTRODUCES_CAUSE]
-    # A logger's line above a trace only announces the exception below it.
+    # A logger's line above a trace only announces the exception below it, unless that is bare.
     announces = log.has(Cue.ERROR_LEVEL) & ~log.has(Cue.EXCEPTION, *SPECIFIC)
-    starts_a_trace = log.has(Cue.TRACE_START, Cue.EXCEPTION)[1:-1] & cues[2:, Cue.FRAME]
+    says_more = log.has(Cue.TRACE_START) | (log.has(Cue.EXCEPTION) & ~log.has(Cue.TERSE))
+    starts_a_trace = says_more[1:-1] & cues[2:, Cue.FRAME]
     cues[:-2, Cue.WRAPPER] |= announces[:-2] & starts_a_trace
     previous = latest(raised)
     cues[:, Cue.HARMLESS] |= raised & (latest(log.has(Cue.IGNORED)) > previous)

@@ -26,17 +26,23 @@ _INTRODUCED = re.compile(
     r"(?:\b(?:errors?|message|says|get|got|shows|following|with)\ ?: "
     r"|(?:报错|提示|错误|显示)[:：]? ?)(?=[ -~]{8})"
 )
-_CHINESE_SPEECH = "请问|请教|求助|怎么|我|谢谢"
 _SPEECH_RESUMES = re.compile(
-    rf"""
+    r"""
       [.,]?\ (?:(?:and|but|so|when|whenever|if|after|while|because|as\ soon\ as)\ )?
       (?:I|I'm|I've|[Mm]y|[Aa]nyone|Any(?=\ (?:idea|help|hint|advice|suggestion)))[ ]
     | (?<=\w['"])\ (?:when|whenever|while|after)[ ]
-    | [，。！ ]?(?:{_CHINESE_SPEECH})
+    | [，。！ ]?(?:请问|请教|求助|怎么|我|谢谢)
     """,
     re.VERBOSE,
 )
-_PERSONAL = re.compile(f"{_CHINESE_SPEECH}|你|您|？")
+# Programs say "you" too, and 我 stands in other words and in the names of folders.
+_REMARK = re.compile(
+    r"""
+      (?<=[^\s:：])\ (?=[\u4e00-\u9fff]) [^\s/\\]*? (?:请问|请教|求助|怎么|谢谢|(?<!自)我|[吗呢？])
+    | (?<=\S) [，。！ ]? (?:请问|请教|求助)
+    """,
+    re.VERBOSE,
+)
 _CHINESE = re.compile(r" ?[，。！？；（\u4e00-\u9fff]")
 _ENDS_IN_ENGLISH = re.compile(r"[^:\s] +\S*[^:\s]$")
 
@@ -77,10 +83,7 @@ def without_speech(message: str) -> str:
     return message
 
 
-def split_at_remark(record: str) -> tuple[str, str]:
+def split_at_remark(record: str, message_start: int) -> list[str]:
     """Split a log's record from a person's Chinese remark that runs on after it, if one does."""
-    if not _PERSONAL.search(record):
-        return record, ""
-    message = without_speech(record)
-    remark = record[len(message) :].strip()
-    return (message, remark) if _PERSONAL.search(remark) else (record, "")
+    remark = _REMARK.search(record, message_start + 1)
+    return [record[: remark.start()], record[remark.start() :].strip()] if remark else [record]

@@ -66,8 +66,12 @@ class RecordReader:
         if len(pieces) == 1 or line.isascii():
             return pieces
         # The line breaks that were lost include those between the log and the talk about it.
-        split = (split_at_remark(piece.decode(errors="ignore")) for piece in pieces)
-        return [part.encode() for parts in split for part in parts if part]
+        return [part for piece in pieces for part in self._split_at_remark(piece)]
+
+    def _split_at_remark(self, piece: bytes) -> list[bytes]:
+        prefix = piece[: self._prefix_length(piece)].decode(errors="ignore")
+        parts = split_at_remark(piece.decode(errors="ignore"), message_start=len(prefix))
+        return [part.encode() for part in parts]
 
     def _in_prose(self, line: str) -> Iterator[Record]:
         whole = self._parse(line.encode())

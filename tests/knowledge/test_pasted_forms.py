@@ -76,8 +76,24 @@ def test_a_remark_in_a_flattened_log_is_no_part_of_the_cause(remark):
     assert cause.text == "Cannot open device /dev/npu0"
 
 
-def test_a_programs_own_chinese_stays_in_a_flattened_log():
-    error = "load model failed 模型文件不存在，请检查路径"
+@pytest.mark.parametrize("remark", [" 请问怎么办？", "，请问怎么办", " 我重启以后也一样。"])
+def test_a_remark_after_a_chinese_message_leaves_the_message_whole(remark):
+    (cause,) = analyze(flattened_around(f"模型加载失败：文件不存在{remark}")).causes
+    assert cause.text == "模型加载失败：文件不存在"
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        "load model failed 模型文件不存在，请检查路径",
+        "数据库连接失败，请您检查配置",
+        "自我检测失败：温度传感器无响应",
+        "API error 余额不足，请您充值后重试",
+        "No such file or directory: 'D:/我的文档/train.csv'",
+        '[WinError 126] 找不到指定的模块。 Error loading "fbgemm.dll"',
+    ],
+)
+def test_a_programs_own_chinese_stays_in_a_flattened_log(error):
     (cause,) = analyze(flattened_around(error)).causes
     assert cause.text == error
 
