@@ -63,12 +63,14 @@ class RecordReader:
 
     def _pieces_of_log(self, line: str) -> list[bytes]:
         pieces = unflattened(line, self.grammar, is_flat=self.is_flat)
-        if len(pieces) == 1 or line.isascii():
+        if len(pieces) == 1:
             return pieces
         # The line breaks that were lost include those between the log and the talk about it.
         return [part for piece in pieces for part in self._split_at_remark(piece)]
 
     def _split_at_remark(self, piece: bytes) -> list[bytes]:
+        if piece.isascii():
+            return [piece]
         prefix = piece[: self._prefix_length(piece)].decode(errors="ignore")
         parts = split_at_remark(piece.decode(errors="ignore"), message_start=len(prefix))
         return [part.encode() for part in parts]
