@@ -123,7 +123,7 @@ def test_feedback_a_log_in_the_search_box_and_a_known_issue(site, new_page):
     page.goto(site.setup_path())
     create_account(page, "ana")
     follow(page, "Labelling tool crashes")
-    click(page.locator(".finding").get_by_role("button", name="Solved it"))
+    press(page.locator(".finding"), "Solved it")
     expect(page.locator(".finding")).to_contain_text("Worked for 1, not for 0")
     click(page.locator("#links .match .title").first)
     follow(page, "Make a known issue")

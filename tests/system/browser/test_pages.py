@@ -76,7 +76,7 @@ def test_a_destructive_action_asks_first(page):
     press(page, "Revoke")
     press(page, "Cancel")
     press(page, "Revoke")
-    page.locator("dialog").get_by_role("button", name="Revoke").click()
+    press(page.locator("dialog"), "Revoke")
     expect(page.locator("main")).not_to_contain_text("nightly")
 
 
